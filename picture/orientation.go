@@ -1,0 +1,33 @@
+package picture
+
+// Orientation is one of the eight ways to turn and mirror a picture. The
+// transposition comes first, then the flips. The zero value changes nothing.
+type Orientation uint8
+
+// The steps of an Orientation, and the turns that they add up to.
+const (
+	Transpose Orientation = 1 << iota // rows become columns
+	FlipX                             // left and right swap
+	FlipY                             // top and bottom swap
+
+	Clockwise     = Transpose | FlipX
+	HalfTurn      = FlipX | FlipY
+	Anticlockwise = Transpose | FlipY
+)
+
+// Steps locates upright pixels in a stored picture of the given size: upright
+// pixel (x, y) is stored pixel number origin + x*right + y*down.
+func (o Orientation) Steps(width, height int) (origin, right, down int) {
+	right, down = 1, width
+	if o&Transpose != 0 {
+		right, down = down, right
+		width, height = height, width
+	}
+	if o&FlipX != 0 {
+		origin, right = origin+(width-1)*right, -right
+	}
+	if o&FlipY != 0 {
+		origin, down = origin+(height-1)*down, -down
+	}
+	return origin, right, down
+}
