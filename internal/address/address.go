@@ -1,0 +1,112 @@
+// Package address parses where a camera is, and keeps its password out of sight.
+package address
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Address is a camera's URL or device. It prints without its secrets.
+type Address struct {
+	url    url.URL
+	device string
+}
+
+var schemes = []string{"rtsp", "rtsps", "http", "https"}
+
+// IsURL reports whether text begins with a scheme.
+func IsURL(text string) bool {
+	scheme, _, found := strings.Cut(text, "://")
+	return found && !strings.ContainsAny(scheme, "/:@")
+}
+
+// IsDevice reports whether text is a camera's number or its path under /dev.
+func IsDevice(text string) bool {
+	_, err := strconv.ParseUint(text, 10, 8)
+	return err == nil || strings.HasPrefix(text, "/dev/video") || strings.HasPrefix(text, "/dev/v4l/")
+}
+
+// Parse reads a URL, a device number or a device path. A password may hold any
+// punctuation, percent-encoded or not: it ends at the last "@". No error repeats
+// any part of text that could be a secret.
+func Parse(text string) (Address, error) {
+	if IsDevice(text) {
+		if number, err := strconv.Atoi(text); err == nil {
+			text = fmt.Sprint("/dev/video", number)
+		}
+		return Address{device: text}, nil
+	}
+	scheme, rest, _ := strings.Cut(text, "://")
+	if !slices.Contains(schemes, strings.ToLower(scheme)) {
+		return Address{}, errors.New("a camera is an rtsp, rtsps, http or https URL, a number, or a device such as /dev/video0")
+	}
+	login, place := splitLogin(rest)
+	parsed, err := url.Parse(scheme + "://" + place)
+	if err != nil || parsed.Hostname() == "" {
+		return Address{}, errors.New("the URL is not of the form scheme://user:password@host:port/path")
+	}
+	if user, password, found := strings.Cut(login, ":"); found {
+		parsed.User = url.UserPassword(unescape(user), unescape(password))
+	} else if login != "" {
+		parsed.User = url.User(unescape(user))
+	}
+	return Address{url: *parsed}, nil
+}
+
+func splitLogin(rest string) (login, place string) {
+	at := strings.LastIndex(rest, "@")
+	if at < 0 {
+		return "", rest
+	}
+	if user, _, _ := strings.Cut(rest[:at], ":"); strings.ContainsAny(user, "/?") {
+		return "", rest
+	}
+	return rest[:at], rest[at+1:]
+}
+
+// unescape takes text literally where it is not valid percent-encoding.
+func unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+// Escape encodes text so that it stands for itself anywhere in a URL.
+func Escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+
+// Reveal returns the device, or the URL with its password. It is for opening the
+// camera and nothing else.
+func (a Address) Reveal() string {
+	if a.device != "" {
+		return a.device
+	}
+	return a.url.String()
+}
+
+// String leaves out the login, and the two other places where some cameras take
+// a password: the query, and the path from its first "=" on.
+func (a Address) String() string {
+	if a.device != "" {
+		return a.device
+	}
+	return a.url.Scheme + "://" + a.url.Host + a.publicPath()
+}
+
+func (a Address) publicPath() string {
+	public, _, _ := strings.Cut(a.url.EscapedPath(), "=")
+	return public
+}
+
+// Label is a short description to name the camera by.
+func (a Address) Label() string {
+	if a.device != "" {
+		return path.Base(a.device)
+	}
+	return a.url.Hostname() + strings.TrimSuffix(a.publicPath(), "/")
+}

@@ -1,0 +1,114 @@
+package video
+
+/*
+#cgo pkg-config: opencv4
+void silence_opencv(void);
+*/
+import "C"
+
+import (
+	"errors"
+	"os"
+	"runtime"
+	"sync"
+
+	"gocv.io/x/gocv"
+
+	"github.com/kinesix/kinesix/picture"
+	"github.com/kinesix/kinesix/video/internal/libav"
+)
+
+// Capture properties that GoCV does not name.
+const (
+	propAutoRotate gocv.VideoCaptureProperties = 49
+)
+
+// silence keeps OpenCV and FFmpeg from printing.
+var silence = sync.OnceFunc(func() {
+	// Given either variable, OpenCV replaces FFmpeg's log callback with its own.
+	os.Unsetenv("OPENCV_FFMPEG_DEBUG")
+	os.Unsetenv("OPENCV_FFMPEG_LOGLEVEL")
+	C.silence_opencv()
+	libav.CaptureLog()
+})
+
+// capture is a GoCV capture that decodes into Go memory. One goroutine owns it.
+type capture struct {
+	*gocv.VideoCapture
+	width, height int
+	views         []*view
+}
+
+// view is a Mat whose pixels are a Frame's Pix.
+type view struct {
+	mat    gocv.Mat
+	first  *byte
+	pinner runtime.Pinner
+}
+
+// maxViews is more than a pipeline has frames in flight, so that each buffer is
+// wrapped once.
+const maxViews = 16
+
+// newCapture takes the results of one of GoCV's open functions.
+func newCapture(opened *gocv.VideoCapture, err error) (*capture, error) {
+	if err != nil {
+		opened.Close()
+		// GoCV's own error repeats the address, password and all.
+		return nil, errors.New("OpenCV cannot open it")
+	}
+	opened.Set(propAutoRotate, 0)
+	c := &capture{
+		VideoCapture: opened,
+		width:        int(opened.Get(gocv.VideoCaptureFrameWidth)),
+		height:       int(opened.Get(gocv.VideoCaptureFrameHeight)),
+	}
+	if err := picture.CheckSize(c.width, c.height); err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// read resets into and decodes the next picture there. It reports false if there
+// is none, or if it is not of the size that the capture began with.
+func (c *capture) read(into *picture.Frame) bool {
+	into.Reset(c.width, c.height)
+	mat := c.matOver(into.Pix)
+	return mat != nil && c.Read(mat) && mat.Cols() == c.width && mat.Rows() == c.height
+}
+
+// position is the time of the last picture in seconds, as OpenCV has it.
+func (c *capture) position() float64 { return c.Get(gocv.VideoCapturePosMsec) / 1000 }
+
+func (c *capture) matOver(pix []byte) *gocv.Mat {
+	for _, v := range c.views {
+		if v.first == &pix[0] {
+			return &v.mat
+		}
+	}
+	if len(c.views) == maxViews {
+		c.releaseViews()
+	}
+	mat, err := gocv.NewMatFromBytes(c.height, c.width, gocv.MatTypeCV8UC3, pix)
+	if err != nil {
+		return nil
+	}
+	v := &view{mat: mat, first: &pix[0]}
+	v.pinner.Pin(v.first)
+	c.views = append(c.views, v)
+	return &v.mat
+}
+
+func (c *capture) releaseViews() {
+	for _, v := range c.views {
+		v.mat.Close()
+		v.pinner.Unpin()
+	}
+	c.views = nil
+}
+
+func (c *capture) close() {
+	c.releaseViews()
+	c.Close()
+}

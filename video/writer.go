@@ -1,0 +1,68 @@
+package video
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"os"
+	"path/filepath"
+
+	"gocv.io/x/gocv"
+
+	"github.com/kinesix/kinesix/picture"
+)
+
+// Writer encodes pictures as H.264 at a constant rate.
+type Writer struct {
+	encoder *gocv.VideoWriter
+	size    image.Point
+	bgr     picture.Frame
+}
+
+// Create starts a clip of the given size. The path must end in .mp4. H.264 needs
+// even sides, so an odd last row or column is left out.
+func Create(path string, width, height int, framesPerSecond float64) (*Writer, error) {
+	silence()
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	// OpenCV would not say why a file cannot be written.
+	if err := os.WriteFile(path, nil, 0o666); err != nil {
+		return nil, withoutPath(err)
+	}
+	encoder, err := gocv.VideoWriterFileWithAPI(path, gocv.VideoCaptureFFmpeg, "avc1", framesPerSecond, width, height, true)
+	if err != nil {
+		return nil, err
+	}
+	if !encoder.IsOpened() {
+		encoder.Close()
+		return nil, fmt.Errorf("OpenCV cannot write %dx%d H.264 to it", width, height)
+	}
+	return &Writer{encoder: encoder, size: image.Pt(width, height)}, nil
+}
+
+// Write adds a picture of the clip's size.
+func (w *Writer) Write(img *image.RGBA) error {
+	if size := img.Rect.Size(); size != w.size {
+		return fmt.Errorf("a picture of %v does not fit a clip of %v", size, w.size)
+	}
+	w.bgr.SetImage(img)
+	mat, err := gocv.NewMatFromBytes(w.size.Y, w.size.X, gocv.MatTypeCV8UC3, w.bgr.Pix)
+	if err != nil {
+		return err
+	}
+	defer mat.Close()
+	return w.encoder.Write(mat)
+}
+
+// Close finishes the clip.
+func (w *Writer) Close() error { return w.encoder.Close() }
+
+// withoutPath leaves the cause of a file error, since callers name the file.
+func withoutPath(err error) error {
+	if failure, ok := errors.AsType[*os.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}
