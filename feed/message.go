@@ -76,6 +76,11 @@ type Message struct {
 	Frames int    `json:"frames"`
 	Status Status `json:"status"`
 	Error  string `json:"error"`
+
+	// Missed is set by a Subscriber, and not stored: the number of frames
+	// absent just before this message, whether a camera dropped them or they
+	// are no longer on the broker.
+	Missed int `json:"-"`
 }
 
 // Sample is one salient point of a frame.
