@@ -1,0 +1,131 @@
+// Package atomicfile writes files that appear whole or not at all, and never
+// replace one of the program's inputs.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// ErrIsInput is wrapped by the refusal to write over an input.
+var ErrIsInput = errors.New("it is also an input")
+
+// File is a hidden file beside its destination. Name returns its temporary path.
+// A destination that is a pipe or a device, such as /dev/null, is written directly.
+type File struct {
+	*os.File
+	path   string
+	direct bool
+	done   bool
+}
+
+// Create starts the file that Commit will put at path. It refuses a path that is
+// one of inputs under any name. Inputs that are not files are ignored.
+func Create(path string, inputs ...string) (*File, error) { return create(path, ".part", inputs) }
+
+// CreateWithExt is Create with a temporary name that ends like path, for a
+// library that opens File.Name itself and picks its format from the extension.
+func CreateWithExt(path string, inputs ...string) (*File, error) {
+	return create(path, ".part"+filepath.Ext(path), inputs)
+}
+
+func create(path, suffix string, inputs []string) (*File, error) {
+	old, err := os.Stat(path)
+	exists := err == nil
+	if exists && !old.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return nil, failure(path, err)
+		}
+		return &File{File: file, path: path, direct: true}, nil
+	}
+	if exists {
+		for _, input := range inputs {
+			if info, err := os.Stat(input); err == nil && os.SameFile(old, info) {
+				return nil, failure(path, ErrIsInput)
+			}
+		}
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return nil, err
+		}
+	}
+	// Unlike os.CreateTemp, this leaves the permissions to the user's umask.
+	temporary := filepath.Join(filepath.Dir(path), ".kinesix-"+rand.Text()[:12]+suffix)
+	file, err := os.OpenFile(temporary, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, failure(path, err)
+	}
+	if exists {
+		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions to keep
+	}
+	return &File{File: file, path: path}, nil
+}
+
+// Commit closes the file and moves it into place.
+func (f *File) Commit() error {
+	defer f.Discard()
+	if f.direct {
+		return f.Close()
+	}
+	for _, step := range []func() error{f.Sync, f.Close, func() error { return os.Rename(f.Name(), f.path) }} {
+		if err := step(); err != nil {
+			return failure(f.path, err)
+		}
+	}
+	f.done = true
+	return nil
+}
+
+// Discard removes the file, unless it was committed. Defer it after Create.
+func (f *File) Discard() {
+	f.Close()
+	if !f.done && !f.direct {
+		os.Remove(f.Name())
+	}
+}
+
+// Write creates path, fills it through a buffer, and commits it if fill succeeds.
+func Write(path string, inputs []string, fill func(io.Writer) error) error {
+	file, err := Create(path, inputs...)
+	if err != nil {
+		return err
+	}
+	return file.Fill(fill)
+}
+
+// Fill is the rest of Write, for a file created early so that a bad path is
+// refused before long work.
+func (f *File) Fill(fill func(io.Writer) error) error {
+	defer f.Discard()
+	buffer := bufio.NewWriter(f)
+	if err := fill(buffer); err != nil {
+		return err
+	}
+	if err := buffer.Flush(); err != nil {
+		return err
+	}
+	return f.Commit()
+}
+
+// Write is os.File's, with errors that name the destination.
+func (f *File) Write(p []byte) (int, error) {
+	n, err := f.File.Write(p)
+	if err != nil {
+		err = failure(f.path, err)
+	}
+	return n, err
+}
+
+// failure names the destination, since the temporary name means nothing to a user.
+func failure(path string, err error) error {
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}
