@@ -1,0 +1,192 @@
+// Package export writes messages to JSON Lines, CSV and Parquet files: the --out
+// flag of ingest and reduce. docs/exports.md describes the formats.
+package export
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/kinesix/kinesix/feed"
+)
+
+// ErrFormat is wrapped when a target names no format, or two. It is a usage error.
+var ErrFormat = errors.New("cannot tell the output format")
+
+// Options are the settings of a Sink. The zero value is usable.
+type Options struct {
+	// Format is jsonl, csv or parquet. By default it is a file's extension, and
+	// jsonl for a folder or standard output.
+	Format string
+	// Inputs are never written over.
+	Inputs []string
+	// Settings is a fingerprint of everything but the input that decides a result.
+	// With one, a folder remembers its complete results, for Finished.
+	Settings string
+}
+
+// Sink writes the messages of any number of sources at once.
+type Sink struct {
+	single *output // nil for a folder
+	folder *folder
+}
+
+// Open starts writing to target: a file, "-" for standard output, or a folder,
+// which exists or ends in a slash, and gets one file per source.
+func Open(target string, options Options) (*Sink, error) {
+	isFolder := IsFolder(target)
+	name := cmp.Or(options.Format, "jsonl")
+	if target != "-" && !isFolder {
+		named := FormatOf(target)
+		if named != "" && options.Format != "" && named != options.Format {
+			return nil, fmt.Errorf("%w: %s is asked to hold %s", ErrFormat, target, options.Format)
+		}
+		if info, err := os.Stat(target); named != "" {
+			name = named
+		} else if options.Format == "" && (err != nil || info.Mode().IsRegular()) {
+			return nil, fmt.Errorf("%w: %s should end in .jsonl, .csv, .parquet or, for a folder, /", ErrFormat, target)
+		}
+	}
+	if formats[name] == nil {
+		return nil, fmt.Errorf("%w: %q is not jsonl, csv or parquet", ErrFormat, name)
+	}
+	options.Format = name
+
+	if isFolder {
+		if err := os.MkdirAll(target, 0o777); err != nil {
+			return nil, err
+		}
+		return &Sink{folder: &folder{dir: target, options: options, open: map[stream]*result{}, uses: map[string]int{}}}, nil
+	}
+	single, err := newOutput(target, options)
+	if err != nil {
+		return nil, err
+	}
+	return &Sink{single: single}, nil
+}
+
+// IsFolder reports whether Open takes target for a folder.
+func IsFolder(target string) bool {
+	if target == "" || target == "-" {
+		return false
+	}
+	info, err := os.Stat(target)
+	return os.IsPathSeparator(target[len(target)-1]) || err == nil && info.IsDir()
+}
+
+// FormatOf returns the format that a file's extension stands for, or "".
+func FormatOf(path string) string {
+	name := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+	if name == "ndjson" {
+		return "jsonl"
+	}
+	if formats[name] == nil {
+		return ""
+	}
+	return name
+}
+
+// Write keeps nothing of m. It works after its context is cancelled, so that an
+// interrupted source is saved. In a folder, a source's file is in place once its
+// end is written; a single file waits for Close.
+func (s *Sink) Write(_ context.Context, m *feed.Message) error {
+	if s.folder != nil {
+		return s.folder.write(m)
+	}
+	return s.single.write(m)
+}
+
+// Close puts the remaining files in place. Call it once, after the last Write. A
+// file that would hold nothing but failures is not written, so that a mistyped
+// input cannot wipe out an earlier result.
+func (s *Sink) Close() error {
+	if s.folder != nil {
+		return s.folder.close()
+	}
+	return s.single.close()
+}
+
+// stream identifies the messages from one start to its end.
+type stream struct{ source, run, bank string }
+
+type result struct {
+	*output
+	path    string
+	receipt *receipt // nil if the input is not a file
+}
+
+// folder gives each stream a file.
+type folder struct {
+	dir     string
+	options Options
+
+	mu   sync.Mutex
+	open map[stream]*result
+	uses map[string]int // of each file name, in lower case as some file systems compare them
+}
+
+func (f *folder) write(m *feed.Message) error {
+	key := stream{m.Source, m.Run, m.Bank}
+	r, err := f.result(key, m)
+	if err != nil {
+		return err
+	}
+	if err := r.write(m); err != nil || m.Type != feed.TypeEnd {
+		return err
+	}
+	f.mu.Lock()
+	delete(f.open, key)
+	f.mu.Unlock()
+	if err := r.close(); err != nil || m.Status != feed.Complete || r.receipt == nil {
+		return err
+	}
+	return r.receipt.save(r.path)
+}
+
+func (f *folder) result(key stream, m *feed.Message) (*result, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if r := f.open[key]; r != nil {
+		return r, nil
+	}
+	// A replay from NATS can hold several runs of one source. Source names have no dots.
+	stem := fileStem(m.Source)
+	folded := strings.ToLower(stem)
+	if f.uses[folded]++; f.uses[folded] > 1 {
+		stem = fmt.Sprintf("%s.%d", stem, f.uses[folded])
+	}
+	r := &result{path: f.path(stem)}
+	var err error
+	if r.output, err = newOutput(r.path, f.options); err != nil {
+		return nil, err
+	}
+	if m.Type == feed.TypeStart && !m.Live {
+		r.receipt = newReceipt(m.Path, f.options.Settings)
+	}
+	f.open[key] = r
+	return r, nil
+}
+
+func (f *folder) path(stem string) string { return filepath.Join(f.dir, stem+"."+f.options.Format) }
+
+// fileStem keeps a source name, which may come from any publisher, inside the folder.
+func fileStem(source string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' || strings.ContainsRune(`/\:.*?"<>|`, r) {
+			return '_'
+		}
+		return r
+	}, cmp.Or(source, "_"))
+}
+
+func (f *folder) close() (err error) {
+	for _, r := range f.open {
+		err = errors.Join(err, r.close())
+	}
+	return err
+}
