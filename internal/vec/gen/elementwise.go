@@ -1,0 +1,119 @@
+package main
+
+import (
+	"strings"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+// values holds a formula's operands by their parameter names.
+type values map[string]Op
+
+// formula emits what a loop needs once, and returns the loop's body, which gives
+// one vector for each output.
+type formula func(w width) func(v values) []Op
+
+// elementwise writes a twin whose element i depends on element i of each input.
+// The parameters are named in comma-separated lists.
+func elementwise(name, outputs, inputs, scalars string, f formula) {
+	parameters := outputs + ", " + inputs + " []float32"
+	if scalars != "" {
+		parameters += ", " + scalars + " float32"
+	}
+	twin(name, parameters, names(outputs)[0], func(k *kernel) {
+		at := map[string]Mem{}
+		for _, slice := range names(outputs + ", " + inputs) {
+			at[slice] = k.slice(slice, 4)
+		}
+		k.widest(func(w width) {
+			v := values{}
+			for _, scalar := range names(scalars) {
+				v[scalar] = w.broadcast(argument(scalar))
+			}
+			body := f(w)
+			k.loop(int(w), func() {
+				for _, input := range names(inputs) {
+					v[input] = w.load(at[input])
+				}
+				for i, result := range body(v) {
+					VMOVUPS(result, at[names(outputs)[i]])
+				}
+			})
+		})
+	})
+}
+
+func names(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }
+
+// simply is a formula with one output and nothing to prepare.
+func simply(f func(w width, v values) Op) formula {
+	return func(w width) func(values) []Op {
+		return func(v values) []Op { return []Op{f(w, v)} }
+	}
+}
+
+func elementwiseKernels() {
+	weighted := func(w width, v values) Op { return w.add(w.mul(v["wa"], v["a"]), w.mul(v["wb"], v["b"])) }
+	elementwise("combine", "dst", "a, b", "wa, wb", simply(weighted))
+	elementwise("affine", "dst", "a", "scale, offset", simply(func(w width, v values) Op {
+		return w.add(w.mul(v["scale"], v["a"]), v["offset"])
+	}))
+	elementwise("mul", "dst", "a, b", "", simply(func(w width, v values) Op {
+		return w.mul(v["a"], v["b"])
+	}))
+	elementwise("products", "dst", "a, b, c, d", "w", simply(func(w width, v values) Op {
+		return w.add(w.mul(v["a"], v["b"]), w.mul(v["w"], w.mul(v["c"], v["d"])))
+	}))
+	elementwise("ratio", "dst", "a, b", "wa, wb, offset", simply(func(w width, v values) Op {
+		return w.div(v["a"], w.add(weighted(w, v), v["offset"]))
+	}))
+	elementwise("min", "dst", "a, b, c", "", simply(func(w width, v values) Op {
+		return w.min(w.min(v["a"], v["b"]), v["c"])
+	}))
+	elementwise("squaredDistance", "dst", "x, y", "x0, y0", simply(func(w width, v values) Op {
+		dx, dy := w.sub(v["x"], v["x0"]), w.sub(v["y"], v["y0"])
+		return w.add(w.mul(dx, dx), w.mul(dy, dy))
+	}))
+	elementwise("absDiff", "dst", "a, b", "", func(w width) func(values) []Op {
+		magnitude := w.bits(1<<31 - 1)
+		return func(v values) []Op { return []Op{w.and(w.sub(v["a"], v["b"]), magnitude)} }
+	})
+	elementwise("rectify", "dst", "a", "scale", func(w width) func(values) []Op {
+		zero := w.constant(0)
+		return func(v values) []Op { return []Op{w.max(w.mul(v["scale"], v["a"]), zero)} }
+	})
+	elementwise("solve", "u, v", "xx, xy, yy, r, p, q", "", solve)
+	elementwise("peaks", "dst", "centre, left, above, right, below", "floor", peaks)
+}
+
+func solve(w width) func(values) []Op {
+	one := w.constant(1)
+	return func(v values) []Op {
+		a, b, d := w.add(v["xx"], v["r"]), v["xy"], w.add(v["yy"], v["r"])
+		inverse := w.div(one, w.sub(w.mul(a, d), w.mul(b, b)))
+		return []Op{
+			w.mul(w.sub(w.mul(d, v["p"]), w.mul(b, v["q"])), inverse),
+			w.mul(w.sub(w.mul(a, v["q"]), w.mul(b, v["p"])), inverse),
+		}
+	}
+}
+
+func peaks(w width) func(values) []Op {
+	const less, lessOrEqual = 1, 2
+	one := w.constant(1)
+	return func(v values) []Op {
+		before := w.max(w.max(v["left"], v["above"]), v["floor"])
+		after := w.max(v["right"], v["below"])
+		if w == avx2 {
+			rises := w.apply(VCMPPS, Imm(less), v["centre"], before)
+			holds := w.apply(VCMPPS, Imm(lessOrEqual), v["centre"], after)
+			return []Op{w.and(w.and(rises, holds), one)}
+		}
+		rises, both, result := K(), K(), w.register()
+		VCMPPS(Imm(less), v["centre"], before, rises)
+		VCMPPS(Imm(lessOrEqual), v["centre"], after, rises, both)
+		VMOVUPS_Z(one, both, result)
+		return []Op{result}
+	}
+}

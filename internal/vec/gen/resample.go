@@ -1,0 +1,101 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+func resampleKernels() {
+	twin("convolve", "dst, src []float32, step int, taps []float32", "dst", convolve)
+	twin("evens", "dst, src []float32", "dst", evens)
+	twin("stretch", "dst, src []float32, index []int32, fraction []float32", "dst", stretch)
+	twin("bilinear", "dst, x, y, src []float32, stride int, maxX, maxY float32", "dst", bilinear)
+}
+
+func convolve(k *kernel) {
+	dst, src, step := k.slice("dst", 4), k.slice("src", 4), integer("step")
+	SHLQ(Imm(2), step)
+	k.widest(func(w width) {
+		// Several sums at once hide the time that an addition takes.
+		for _, count := range []int{6, 2, 1} {
+			k.loop(count*int(w), func() {
+				sums := make([]Op, count)
+				for i := range sums {
+					sums[i] = w.bits(1 << 31) // -0, to which adding changes nothing
+				}
+				from, tap := Mem{Base: address(src)}, Mem{Base: base("taps")}
+				k.repeat(Load(Param("taps").Len(), GP64()), func() {
+					weight := w.broadcast(tap)
+					for i, sum := range sums {
+						VADDPS(w.mul(weight, from.Offset(i*w.bytes())), sum, sum)
+					}
+					ADDQ(step, from.Base)
+					ADDQ(Imm(4), tap.Base)
+				})
+				for i, sum := range sums {
+					VMOVUPS(sum, dst.Offset(i*w.bytes()))
+				}
+			})
+		}
+	})
+}
+
+func evens(k *kernel) {
+	w, dst, src := avx2, k.slice("dst", 4), k.slice("src", 8)
+	k.loop(int(w), func() {
+		picked := w.apply(VSHUFPS, Imm(0b10_00_10_00), src.Offset(w.bytes()), w.load(src))
+		VMOVUPS(w.apply(VPERMPD, Imm(0b11_01_10_00), picked), dst)
+	})
+}
+
+// stretch relies on eight outputs lying within eight neighbouring inputs.
+func stretch(k *kernel) {
+	w, dst, index, fraction := avx2, k.slice("dst", 4), k.slice("index", 4), k.slice("fraction", 4)
+	src := base("src")
+	k.loop(int(w), func() {
+		first := GP64()
+		MOVLQZX(index, first)
+		from := Mem{Base: src, Index: first, Scale: 4}
+		pick := w.apply(VPSUBD, w.broadcast(index), w.load(index))
+		VMOVUPS(w.lerp(w.apply(VPERMPS, from, pick), w.apply(VPERMPS, from.Offset(4), pick), fraction), dst)
+	})
+}
+
+// bilinear loads each point's two pairs of neighbours by itself, which is faster
+// than four gathers.
+func bilinear(k *kernel) {
+	w, dst, xs, ys := avx2, k.slice("dst", 4), k.slice("x", 4), k.slice("y", 4)
+	top := base("src")
+	step, narrow := integer("stride"), XMM()
+	bottom := address(Mem{Base: top, Index: step, Scale: 4})
+	VMOVQ(step, narrow)
+	zero, stride := w.constant(0), w.apply(VPBROADCASTD, narrow)
+	maxX, maxY := w.broadcast(argument("maxX")), w.broadcast(argument("maxY"))
+	offsets := AllocLocal(w.bytes())
+
+	split := func(at Mem, limit Op) (whole, fraction Op) {
+		held := w.min(w.max(w.load(at), zero), limit)
+		whole = w.apply(VCVTTPS2DQ, held)
+		return whole, w.sub(held, w.apply(VCVTDQ2PS, whole))
+	}
+	k.loop(int(w), func() {
+		column, fx := split(xs, maxX)
+		row, fy := split(ys, maxY)
+		VMOVUPS(w.apply(VPADDD, column, w.apply(VPMULLD, stride, row)), offsets)
+
+		var points [4]Op
+		for i := range points {
+			low, high := YMM(), XMM()
+			for half, corners := range []Op{low.AsX(), high} {
+				offset := GP64()
+				MOVLQZX(offsets.Offset(4*i+16*half), offset)
+				VMOVQ(Mem{Base: top, Index: offset, Scale: 4}, corners)
+				VMOVHPS(Mem{Base: bottom, Index: offset, Scale: 4}, corners, corners)
+			}
+			VINSERTF128(Imm(1), high, low, low)
+			points[i] = low
+		}
+		corner := transpose(points)
+		VMOVUPS(w.lerp(w.lerp(corner[0], corner[1], fx), w.lerp(corner[2], corner[3], fx), fy), dst)
+	})
+}

@@ -1,0 +1,76 @@
+package vec
+
+// Convolve sets dst[i] to the sum over k of taps[k] * src[i + k*step]. The step
+// is positive, and dst must not overlap src.
+func Convolve(dst, src []float32, step int, taps []float32) {
+	src = src[:len(dst)+(len(taps)-1)*step]
+	done := convolveVector(dst, src, step, taps)
+	if done == len(dst) {
+		return
+	}
+	dst, src = dst[done:], src[done:]
+	for i, x := range src[:len(dst)] {
+		dst[i] = taps[0] * x
+	}
+	for k := 1; k < len(taps); k++ {
+		tap := taps[k]
+		for i, x := range src[k*step:][:len(dst)] {
+			dst[i] += float32(tap * x)
+		}
+	}
+}
+
+// Evens sets dst[i] = src[2*i]. The source holds twice as many values as dst.
+func Evens(dst, src []float32) {
+	src = src[:2*len(dst)]
+	for i := evensVector(dst, src); i < len(dst); i++ {
+		dst[i] = src[2*i]
+	}
+}
+
+// StretchSlack is how far past its last index Stretch may read.
+const StretchSlack = 9
+
+// Stretch enlarges a row: dst[i] lies between src[index[i]] and the next value,
+// at the given fraction. The index starts at 0 or more and rises by 0 or 1 at a
+// time. dst must not overlap src.
+func Stretch(dst, src []float32, index []int32, fraction []float32) {
+	index, fraction = index[:len(dst)], fraction[:len(dst)]
+	src = src[:index[len(dst)-1]+StretchSlack]
+	for i := stretchVector(dst, src, index, fraction); i < len(dst); i++ {
+		dst[i] = Lerp(src[index[i]], src[index[i]+1], fraction[i])
+	}
+}
+
+// Bilinear reads a picture, whose rows are stride apart, at the points (x, y),
+// each first held between 0 and maxX or maxY. The picture needs a spare column
+// and row beyond those, with finite values. dst must not overlap src.
+func Bilinear(dst, x, y, src []float32, stride int, maxX, maxY float32) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	src = src[:(int(maxY)+1)*stride+int(maxX)+2]
+	for i := bilinearVector(dst, x, y, src, stride, maxX, maxY); i < len(dst); i++ {
+		dst[i] = BilinearAt(src, stride, hold(x[i], maxX), hold(y[i], maxY))
+	}
+}
+
+// BilinearAt reads a picture at one point inside it.
+func BilinearAt(src []float32, stride int, x, y float32) float32 {
+	column, row := int(x), int(y)
+	fx, fy := x-float32(column), y-float32(row)
+	top := src[row*stride+column:]
+	return Lerp(Lerp(top[0], top[1], fx), Lerp(top[stride], top[stride+1], fx), fy)
+}
+
+// Lerp returns the value that lies the given fraction of the way from a to b.
+func Lerp(a, b, fraction float32) float32 { return a + float32((b-a)*fraction) }
+
+// hold keeps x between 0 and limit, and takes NaN to 0.
+func hold(x, limit float32) float32 {
+	switch {
+	case x > limit:
+		return limit
+	case x > 0:
+		return x
+	}
+	return 0
+}
