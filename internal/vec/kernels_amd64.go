@@ -50,7 +50,7 @@ func dotVector(part *[32]float32, a []float32, b []float32) int
 func convolveVector(dst []float32, src []float32, step int, taps []float32) int
 
 //go:noescape
-func evensVector(dst []float32, src []float32) int
+func decimateVector(dst []float32, src []float32, taps []float32) int
 
 //go:noescape
 func stretchVector(dst []float32, src []float32, index []int32, fraction []float32) int

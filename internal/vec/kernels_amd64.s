@@ -1037,32 +1037,102 @@ l1:
 DATA bits80000000<>+0(SB)/4, $0x80000000
 GLOBL bits80000000<>(SB), RODATA|NOPTR, $4
 
-// func evensVector(dst []float32, src []float32) int
+// func decimateVector(dst []float32, src []float32, taps []float32) int
 // Requires: AVX, AVX2
-TEXT ·evensVector(SB), NOSPLIT, $0-56
+TEXT ·decimateVector(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), CX
 	XORQ AX, AX
 	CMPB ·useAVX2+0(SB), $0x00
 	JE   l1
 	MOVQ dst_base+0(FP), DX
 	MOVQ src_base+24(FP), BX
-	LEAQ -8(CX), CX
+	LEAQ -32(CX), SI
 	JMP  l3
 
 l2:
-	VMOVUPS (BX)(AX*8), Y0
-	VSHUFPS $0x88, 32(BX)(AX*8), Y0, Y0
-	VPERMPD $0xd8, Y0, Y0
-	VMOVUPS Y0, (DX)(AX*4)
-	ADDQ    $0x00000008, AX
+	VBROADCASTSS bits80000000<>+0(SB), Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y1
+	VBROADCASTSS bits80000000<>+0(SB), Y2
+	VBROADCASTSS bits80000000<>+0(SB), Y3
+	VBROADCASTSS bits80000000<>+0(SB), Y4
+	VBROADCASTSS bits80000000<>+0(SB), Y5
+	VBROADCASTSS bits80000000<>+0(SB), Y6
+	VBROADCASTSS bits80000000<>+0(SB), Y7
+	LEAQ         (BX)(AX*8), DI
+	MOVQ         taps_base+48(FP), R8
+	MOVQ         taps_len+56(FP), R9
+
+l4:
+	VBROADCASTSS (R8), Y8
+	VMULPS       (DI), Y8, Y9
+	VADDPS       Y9, Y0, Y0
+	VMULPS       32(DI), Y8, Y9
+	VADDPS       Y9, Y1, Y1
+	VMULPS       64(DI), Y8, Y9
+	VADDPS       Y9, Y2, Y2
+	VMULPS       96(DI), Y8, Y9
+	VADDPS       Y9, Y3, Y3
+	VMULPS       128(DI), Y8, Y9
+	VADDPS       Y9, Y4, Y4
+	VMULPS       160(DI), Y8, Y9
+	VADDPS       Y9, Y5, Y5
+	VMULPS       192(DI), Y8, Y9
+	VADDPS       Y9, Y6, Y6
+	VMULPS       224(DI), Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	DECQ         R9
+	JNZ          l4
+	VSHUFPS      $0x88, Y1, Y0, Y0
+	VPERMPD      $0xd8, Y0, Y0
+	VMOVUPS      Y0, (DX)(AX*4)
+	VSHUFPS      $0x88, Y3, Y2, Y0
+	VPERMPD      $0xd8, Y0, Y0
+	VMOVUPS      Y0, 32(DX)(AX*4)
+	VSHUFPS      $0x88, Y5, Y4, Y0
+	VPERMPD      $0xd8, Y0, Y0
+	VMOVUPS      Y0, 64(DX)(AX*4)
+	VSHUFPS      $0x88, Y7, Y6, Y0
+	VPERMPD      $0xd8, Y0, Y0
+	VMOVUPS      Y0, 96(DX)(AX*4)
+	ADDQ         $0x00000020, AX
 
 l3:
-	CMPQ AX, CX
+	CMPQ AX, SI
 	JLE  l2
+	LEAQ -8(CX), CX
+	JMP  l6
+
+l5:
+	VBROADCASTSS bits80000000<>+0(SB), Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y1
+	LEAQ         (BX)(AX*8), SI
+	MOVQ         taps_base+48(FP), DI
+	MOVQ         taps_len+56(FP), R8
+
+l7:
+	VBROADCASTSS (DI), Y2
+	VMULPS       (SI), Y2, Y3
+	VADDPS       Y3, Y0, Y0
+	VMULPS       32(SI), Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	ADDQ         $0x04, SI
+	ADDQ         $0x04, DI
+	DECQ         R8
+	JNZ          l7
+	VSHUFPS      $0x88, Y1, Y0, Y0
+	VPERMPD      $0xd8, Y0, Y0
+	VMOVUPS      Y0, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
 	VZEROUPPER
 
 l1:
-	MOVQ AX, ret+48(FP)
+	MOVQ AX, ret+72(FP)
 	RET
 
 // func stretchVector(dst []float32, src []float32, index []int32, fraction []float32) int

@@ -34,7 +34,7 @@ func dotVector(part *[32]float32, a, b []float32) int { return 0 }
 
 func convolveVector(dst, src []float32, step int, taps []float32) int { return 0 }
 
-func evensVector(dst, src []float32) int { return 0 }
+func decimateVector(dst, src, taps []float32) int { return 0 }
 
 func stretchVector(dst, src []float32, index []int32, fraction []float32) int { return 0 }
 

@@ -20,11 +20,17 @@ func Convolve(dst, src []float32, step int, taps []float32) {
 	}
 }
 
-// Evens sets dst[i] = src[2*i]. The source holds twice as many values as dst.
-func Evens(dst, src []float32) {
-	src = src[:2*len(dst)]
-	for i := evensVector(dst, src); i < len(dst); i++ {
-		dst[i] = src[2*i]
+// Decimate sets dst[i] to the sum over k of taps[k] * src[2*i + k]. The source
+// holds one value more than that needs, and dst must not overlap it.
+func Decimate(dst, src, taps []float32) {
+	src = src[:2*len(dst)+len(taps)-1]
+	for i := decimateVector(dst, src, taps); i < len(dst); i++ {
+		window := src[2*i:][:len(taps)]
+		sum := taps[0] * window[0]
+		for k := 1; k < len(taps); k++ {
+			sum += float32(taps[k] * window[k])
+		}
+		dst[i] = sum
 	}
 }
 

@@ -58,7 +58,9 @@ var kernels = map[string]func(m maker) []float32{
 	"Rectify": func(m maker) []float32 { return m.into(func(d []float32) { Rectify(d, m.any(), -3) }) },
 	"Min":     func(m maker) []float32 { return m.into(func(d []float32) { Min(d, m.any(), m.any(), m.any()) }) },
 	"Ratio":   func(m maker) []float32 { return m.into(func(d []float32) { Ratio(d, m.any(), m.any(), 0.3, 2, 5) }) },
-	"Evens":   func(m maker) []float32 { return m.into(func(d []float32) { Evens(d, m.some(2*m.n)) }) },
+	"Decimate": func(m maker) []float32 {
+		return m.into(func(d []float32) { Decimate(d, m.some(2*m.n+5), m.some(6)) })
+	},
 	"Reductions": func(m maker) []float32 {
 		return []float32{Dot(m.any(), m.any()), Sum(m.any()), Largest(m.any())}
 	},

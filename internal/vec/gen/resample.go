@@ -7,7 +7,7 @@ import (
 
 func resampleKernels() {
 	twin("convolve", "dst, src []float32, step int, taps []float32", "dst", convolve)
-	twin("evens", "dst, src []float32", "dst", evens)
+	twin("decimate", "dst, src, taps []float32", "dst", decimate)
 	twin("stretch", "dst, src []float32, index []int32, fraction []float32", "dst", stretch)
 	twin("bilinear", "dst, x, y, src []float32, stride int, maxX, maxY float32", "dst", bilinear)
 }
@@ -19,20 +19,7 @@ func convolve(k *kernel) {
 		// Several sums at once hide the time that an addition takes.
 		for _, count := range []int{6, 2, 1} {
 			k.loop(count*int(w), func() {
-				sums := make([]Op, count)
-				for i := range sums {
-					sums[i] = w.bits(1 << 31) // -0, to which adding changes nothing
-				}
-				from, tap := Mem{Base: address(src)}, Mem{Base: base("taps")}
-				k.repeat(Load(Param("taps").Len(), GP64()), func() {
-					weight := w.broadcast(tap)
-					for i, sum := range sums {
-						VADDPS(w.mul(weight, from.Offset(i*w.bytes())), sum, sum)
-					}
-					ADDQ(step, from.Base)
-					ADDQ(Imm(4), tap.Base)
-				})
-				for i, sum := range sums {
+				for i, sum := range weigh(k, w, count, src, step) {
 					VMOVUPS(sum, dst.Offset(i*w.bytes()))
 				}
 			})
@@ -40,12 +27,36 @@ func convolve(k *kernel) {
 	})
 }
 
-func evens(k *kernel) {
-	w, dst, src := avx2, k.slice("dst", 4), k.slice("src", 8)
-	k.loop(int(w), func() {
-		picked := w.apply(VSHUFPS, Imm(0b10_00_10_00), src.Offset(w.bytes()), w.load(src))
-		VMOVUPS(w.apply(VPERMPD, Imm(0b11_01_10_00), picked), dst)
+// weigh filters count vectors from src on with the taps, which lie step bytes apart.
+func weigh(k *kernel, w width, count int, src Mem, step Op) []Op {
+	sums := make([]Op, count)
+	for i := range sums {
+		sums[i] = w.bits(1 << 31) // -0, to which adding changes nothing
+	}
+	from, tap := Mem{Base: address(src)}, Mem{Base: base("taps")}
+	k.repeat(Load(Param("taps").Len(), GP64()), func() {
+		weight := w.broadcast(tap)
+		for i, sum := range sums {
+			VADDPS(w.mul(weight, from.Offset(i*w.bytes())), sum, sum)
+		}
+		ADDQ(step, from.Base)
+		ADDQ(Imm(4), tap.Base)
 	})
+	return sums
+}
+
+// decimate filters at every position and keeps the even ones.
+func decimate(k *kernel) {
+	w, dst, src := avx2, k.slice("dst", 4), k.slice("src", 8)
+	for _, count := range []int{4, 1} {
+		k.loop(count*int(w), func() {
+			sums := weigh(k, w, 2*count, src, Imm(4))
+			for i := range count {
+				evens := w.apply(VSHUFPS, Imm(0b10_00_10_00), sums[2*i+1], sums[2*i])
+				VMOVUPS(w.apply(VPERMPD, Imm(0b11_01_10_00), evens), dst.Offset(i*w.bytes()))
+			}
+		})
+	}
 }
 
 // stretch relies on eight outputs lying within eight neighbouring inputs.
