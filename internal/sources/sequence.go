@@ -1,0 +1,79 @@
+package sources
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// counter is the place of the number in a pattern such as img%04d.png.
+var counter = regexp.MustCompile(`%[0-9]*d`)
+
+// sequences makes a clip of each folder's pictures, for each argument. Arguments
+// that are single pictures count together, since that is how a shell expands a glob.
+func sequences(args []string, rate float64) (entries []Entry) {
+	var loose []string
+	for _, arg := range args {
+		if info, err := os.Stat(arg); err == nil && !info.IsDir() {
+			loose = append(loose, arg)
+			continue
+		}
+		pictures, err := picturesOf(arg)
+		if err != nil {
+			entries = append(entries, failure(arg, err))
+		}
+		entries = append(entries, byFolder(pictures, rate)...)
+	}
+	sortNaturally(loose, filepath.Clean)
+	return append(entries, byFolder(loose, rate)...)
+}
+
+func picturesOf(arg string) (pictures []string, err error) {
+	collect := func(path string, unreadable error) {
+		if unreadable != nil {
+			err = unreadable
+		} else if hasExtension(path, imageExtensions) {
+			pictures = append(pictures, path)
+		}
+	}
+	folder, pattern := filepath.Split(arg)
+	switch {
+	case isFolder(arg):
+		walk(arg, nil, collect)
+	case counter.MatchString(pattern):
+		numbered := regexp.MustCompile("^" + counter.ReplaceAllString(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\uFFFD")), "[0-9]+") + "$")
+		walk(filepath.Clean(folder), nil, collect)
+		pictures = slices.DeleteFunc(pictures, func(path string) bool {
+			return filepath.Dir(path) != filepath.Clean(folder) || !numbered.MatchString(filepath.Base(path))
+		})
+	default:
+		for _, path := range glob(arg) {
+			if isFolder(path) {
+				walk(path, nil, collect)
+			} else {
+				collect(path, nil)
+			}
+		}
+	}
+	if err == nil && len(pictures) == 0 {
+		err = errors.New("no pictures found there")
+	}
+	return pictures, err
+}
+
+func byFolder(pictures []string, rate float64) (entries []Entry) {
+	index := map[string]int{}
+	for _, path := range pictures {
+		folder := filepath.Dir(path)
+		i, known := index[folder]
+		if !known {
+			i, index[folder] = len(entries), len(entries)
+			entries = append(entries, Entry{Path: folder, labels: labels(folder, ""), sequenceRate: rate})
+		}
+		entries[i].Files = append(entries[i].Files, path)
+	}
+	return entries
+}
