@@ -26,7 +26,7 @@ func (f *Frame) SetImage(img image.Image) {
 // It takes the nearest pixel, so it is exact when dst has the frame's Size and
 // the pixels are square.
 func (f *Frame) Upright(dst *image.RGBA) {
-	origin, right, down := f.Orientation.Steps(f.Width, f.Height)
+	origin, right, down := f.Orientation.Steps(f.Width, f.Height, f.Width)
 	across, tall := f.Width, f.Height
 	if f.Orientation&Transpose != 0 {
 		across, tall = tall, across

@@ -15,10 +15,10 @@ const (
 	Anticlockwise = Transpose | FlipY
 )
 
-// Steps locates upright pixels in a stored picture of the given size: upright
-// pixel (x, y) is stored pixel number origin + x*right + y*down.
-func (o Orientation) Steps(width, height int) (origin, right, down int) {
-	right, down = 1, width
+// Steps locates upright pixels in a stored picture of the given size, whose rows
+// are stride pixels apart: upright pixel (x, y) is at origin + x*right + y*down.
+func (o Orientation) Steps(width, height, stride int) (origin, right, down int) {
+	right, down = 1, stride
 	if o&Transpose != 0 {
 		right, down = down, right
 		width, height = height, width

@@ -42,4 +42,6 @@ func bilinearVector(dst, x, y, src []float32, stride int, maxX, maxY float32) in
 
 func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int { return 0 }
 
-func sumPixelsVector(a, b, c []float32, src []int16, starts []int32, weights [][2]int16, mix *[9]float32, pairs int) int { return 0 }
+func sumPixelsVector(a, b, c []float32, src []int16, starts []int32, weights [][2]int16, mix *[9]float32, pairs int) int {
+	return 0
+}

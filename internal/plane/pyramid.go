@@ -1,0 +1,112 @@
+package plane
+
+import "github.com/kinesix/kinesix/internal/vec"
+
+// Pyramid is a picture at several levels, each half the size of the one before,
+// rounded up. All levels share their centre, whether their sides are odd or even,
+// so mirroring the picture mirrors every level.
+type Pyramid []*Plane
+
+// NewPyramid returns a pyramid of zeros whose level 0 has the given size.
+func NewPyramid(width, height, levels int) Pyramid {
+	p := make(Pyramid, levels)
+	for level := range p {
+		p[level] = New(width, height)
+		width, height = (width+1)/2, (height+1)/2
+	}
+	return p
+}
+
+// Like returns a pyramid of zeros with p's sizes.
+func (p Pyramid) Like() Pyramid { return NewPyramid(p[0].Width, p[0].Height, len(p)) }
+
+// At interpolates a level at the point that is (x, y) on level 0.
+func (p Pyramid) At(level, x, y int) float32 {
+	fine, coarse := p[0], p[level]
+	return vec.BilinearAt(coarse.from(0, 0), coarse.Stride,
+		locate(x, fine.Width, coarse.Width, level), locate(y, fine.Height, coarse.Height, level))
+}
+
+// locate returns where position i of fine lies among coarse, which is the given
+// number of levels coarser.
+func locate(i, fine, coarse, levels int) float32 {
+	position := (float32(2*i-fine+1)/float32(int(1)<<levels) + float32(coarse-1)) / 2
+	return min(max(position, 0), float32(coarse-1))
+}
+
+// Scaler moves pictures between the levels of pyramids of one size.
+type Scaler struct {
+	scratch Pyramid
+	row     []float32
+	// axes[fine][coarse] places one level's columns and rows on another's.
+	axes [][][2]axis
+}
+
+type axis struct {
+	index    []int32
+	fraction []float32
+}
+
+// NewScaler returns a Scaler for pyramids like p.
+func NewScaler(p Pyramid) *Scaler {
+	s := &Scaler{scratch: p.Like(), row: make([]float32, p[0].Stride+2*align), axes: make([][][2]axis, len(p))}
+	for fine, a := range p {
+		s.axes[fine] = make([][2]axis, len(p))
+		for coarse := fine + 1; coarse < len(p); coarse++ {
+			b := p[coarse]
+			s.axes[fine][coarse] = [2]axis{
+				newAxis(a.Stride, a.Width, b.Width, coarse-fine),
+				newAxis(a.Height, a.Height, b.Height, coarse-fine),
+			}
+		}
+	}
+	return s
+}
+
+func newAxis(count, fine, coarse, levels int) axis {
+	a := axis{make([]int32, count), make([]float32, count)}
+	for i := range count {
+		position := locate(i, fine, coarse, levels)
+		a.index[i] = int32(position)
+		a.fraction[i] = position - float32(a.index[i])
+	}
+	return a
+}
+
+// Build fills the levels of p that are coarser than the given one.
+func (s *Scaler) Build(p Pyramid, from int) {
+	for level := from + 1; level < len(p); level++ {
+		s.Reduce(p[level], p[level-1])
+	}
+}
+
+// Reduce blurs and halves src into dst, the next level.
+func (s *Scaler) Reduce(dst, src *Plane) {
+	// An odd side keeps its even pixels; an even side, the points between pairs.
+	taps := func(side int) []float32 {
+		if side%2 == 1 {
+			return Binomial5
+		}
+		return binomial6
+	}
+	src.Extend()
+	down, across := taps(src.Height), taps(src.Width)
+	row := s.row[:src.Stride]
+	for y := range dst.Height {
+		vec.Convolve(row, src.from(-reach, 2*y-2), src.Stride, down)
+		vec.Decimate(dst.Pix[y*dst.Stride:][:WholeVectors(dst.Width)], s.row[reach-2:], across)
+	}
+}
+
+// Expand interpolates src, of level coarse, into dst, of level fine.
+func (s *Scaler) Expand(dst *Plane, fine int, src *Plane, coarse int) {
+	across, down := &s.axes[fine][coarse][0], &s.axes[fine][coarse][1]
+	wide, stride := s.scratch[fine], dst.Stride
+	for y := range src.Height {
+		vec.Stretch(wide.Pix[y*stride:][:stride], src.from(0, y), across.index, across.fraction)
+	}
+	for y, fraction := range down.fraction {
+		above := wide.from(0, int(down.index[y]))
+		vec.Combine(dst.Pix[y*stride:][:stride], above, above[stride:], 1-fraction, fraction)
+	}
+}

@@ -1,0 +1,104 @@
+// Package strictyaml reads YAML that people wrote, and refuses what the library
+// alone would pass over in silence.
+package strictyaml
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// MaxSize is the largest file that ReadFile accepts.
+const MaxSize = 1 << 20
+
+// ReadFile returns a file's bytes, unless there are more than MaxSize.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
+	if len(text) > MaxSize {
+		return nil, fmt.Errorf("%s is larger than the %d MiB that a config may be", path, MaxSize>>20)
+	}
+	return text, err
+}
+
+// Document knows where the keys of a decoded text are.
+type Document struct{ root *yaml.Node }
+
+// Decode overlays the text on the struct that into points to. It refuses, with the
+// line, an unknown or repeated key, a key without a value, a value of the wrong
+// kind and a second document.
+func Decode(text []byte, into any) (Document, error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	var first, second yaml.Node
+	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
+		return Document{&first}, nil
+	} else if err != nil {
+		return Document{}, reword(err)
+	}
+	if err := decoder.Decode(&second); err == nil && !empty(second.Content[0]) {
+		return Document{}, fmt.Errorf("line %d: a second document; put all the keys in one", second.Line)
+	} else if err != nil && !errors.Is(err, io.EOF) {
+		return Document{}, reword(err)
+	}
+	root := first.Content[0]
+	if empty(root) {
+		return Document{root}, nil
+	}
+	if err := check(root, reflect.TypeOf(into), "the file"); err != nil {
+		return Document{}, err
+	}
+	return Document{root}, reword(root.Decode(into))
+}
+
+func empty(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
+
+// reword makes one line of the library's error.
+func reword(err error) error {
+	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
+		return errors.New(several.Errors[0])
+	}
+	if err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+	}
+	return nil
+}
+
+// At puts the line of a key in front of err. The key is a path such as
+// "cameras.2.url"; of that, the longest part that the text has counts.
+func (d Document) At(key string, err error) error {
+	node, line := d.root, 0
+	for part := range strings.SplitSeq(key, ".") {
+		name, value := child(node, part)
+		if value == nil {
+			break
+		}
+		node, line = value, name.Line
+	}
+	if line == 0 {
+		return err
+	}
+	return fmt.Errorf("line %d: %w", line, err)
+}
+
+func child(node *yaml.Node, part string) (name, value *yaml.Node) {
+	for i, item := range node.Content {
+		switch {
+		case node.Kind == yaml.SequenceNode && strconv.Itoa(i) == part:
+			return item, item
+		case node.Kind == yaml.MappingNode && i%2 == 0 && item.Value == part:
+			return item, node.Content[i+1]
+		}
+	}
+	return nil, nil
+}
