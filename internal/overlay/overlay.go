@@ -1,0 +1,79 @@
+// Package overlay draws what the analysis saw on top of a frame.
+package overlay
+
+import (
+	"image"
+	"image/color"
+	"math"
+
+	"golang.org/x/image/vector"
+
+	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/pipeline"
+	"github.com/kinesix/kinesix/saliency"
+)
+
+// Overlay draws the frames of one source. The zero value is ready to use.
+type Overlay struct {
+	saliency saliency.Map
+	raster   vector.Rasterizer
+	bank     *filters.Bank
+}
+
+// Fit returns a canvas for a picture, with a shorter side between least and most
+// pixels, a longer side of at most four times most, and both sides even.
+func Fit(width, height, least, most int) *image.RGBA {
+	shorter, longer := min(width, height), max(width, height)
+	scale := min(float64(min(max(shorter, least), most))/float64(shorter), float64(4*most)/float64(longer))
+	even := func(side int) int { return 2 * max(1, int(math.Round(scale*float64(side)/2))) }
+	return image.NewRGBA(image.Rect(0, 0, even(width), even(height)))
+}
+
+// Draw fills dst, whatever its size, with the upright frame, its saliency map as a
+// yellow glow, and an arrow at each sample.
+func (o *Overlay) Draw(dst *image.RGBA, view pipeline.View) {
+	view.Frame.Upright(dst)
+	if len(view.Points) == 0 {
+		return
+	}
+	view.Analyzer.Saliency(&o.saliency)
+	glow(dst, &o.saliency)
+
+	if o.bank == nil {
+		o.bank = filters.Orthonormal() // the one bank whose outputs give a direction
+	}
+	scaleX := float32(dst.Rect.Dx()) / float32(view.Message.Width)
+	scaleY := float32(dst.Rect.Dy()) / float32(view.Message.Height)
+	unit := float32(min(dst.Rect.Dx(), dst.Rect.Dy())) / 480
+	for i := range view.Points {
+		point := &view.Points[i]
+		var y [6]float32
+		o.bank.Apply(y[:], point.Channels[:])
+		a := newArrow(point.X*scaleX, point.Y*scaleY, y[2]-y[3], -(y[2] + y[3]), unit, view.Message.Model)
+		a.fill(dst, &o.raster, 1.2*unit, color.Black)
+		a.fill(dst, &o.raster, 0, color.White)
+	}
+}
+
+// glow tints each pixel by the saliency of its cell.
+func glow(dst *image.RGBA, m *saliency.Map) {
+	const strongest = 150 // of 256
+	tint := [3]int{255, 210, 0}
+	width, height := dst.Rect.Dx(), dst.Rect.Dy()
+	for row := range m.Height {
+		for column, value := range m.Values[row*m.Width:][:m.Width] {
+			alpha := int(strongest * math.Sqrt(float64(value)))
+			if alpha < 4 {
+				continue
+			}
+			for y := row * height / m.Height; y < (row+1)*height/m.Height; y++ {
+				for x := column * width / m.Width; x < (column+1)*width/m.Width; x++ {
+					pixel := dst.Pix[y*dst.Stride+4*x:][:3]
+					for i, old := range pixel {
+						pixel[i] = byte(int(old) + (tint[i]-int(old))*alpha>>8)
+					}
+				}
+			}
+		}
+	}
+}

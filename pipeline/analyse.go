@@ -1,0 +1,100 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/picture"
+	"github.com/kinesix/kinesix/saliency"
+)
+
+// longestGap is the most seconds of dropped frames across which motion is measured.
+const longestGap = 0.5
+
+var (
+	changeFlags = map[saliency.Change]feed.Flag{
+		saliency.Repeat: feed.FlagRepeat, saliency.First: feed.FlagFirst, saliency.Resize: feed.FlagResize,
+		saliency.Cut: feed.FlagCut, saliency.Lighting: feed.FlagLighting,
+	}
+	breakFlags = map[picture.Break]feed.Flag{picture.Reconnected: feed.FlagReconnect, picture.Damaged: feed.FlagDamage}
+)
+
+// analyse is the second stage. It follows the frames before the start too, because
+// a repeat or a cut is judged by what came before it.
+func (r *run) analyse(shrunk <-chan *slot, analysed chan<- *slot) error {
+	r.analyzer.Reset()
+	for s := range shrunk {
+		broken := s.frame.Break != picture.NoBreak || s.frame.Dropped > 0 && s.step > longestGap
+		if broken {
+			r.analyzer.Reset()
+		}
+		change := r.analyzer.Next(&s.grid)
+		if s.wanted {
+			r.label(s, change, broken)
+			r.sample(s, change)
+			if err := r.watch(s); err != nil {
+				return err
+			}
+		}
+		analysed <- s
+	}
+	return nil
+}
+
+// label fills in all of the slot's message but its samples.
+func (r *run) label(s *slot, change saliency.Change, broken bool) {
+	m, flags := &s.message, s.message.Flags[:0]
+	if flag, ok := changeFlags[change]; ok && !broken {
+		flags = append(flags, flag)
+	}
+	if flag, ok := breakFlags[s.frame.Break]; ok {
+		flags = append(flags, flag)
+	}
+	if s.frame.Dropped > 0 {
+		flags = append(flags, feed.FlagGap)
+	}
+	samples := m.Samples[:0]
+	*m = r.header
+	m.Type, m.Frame, m.Time, m.Wall = feed.TypeFrame, s.number, s.frame.Time, s.frame.Wall
+	m.Width, m.Height = s.frame.Size()
+	m.Flags, m.Samples = flags, samples
+}
+
+func (r *run) sample(s *slot, change saliency.Change) {
+	r.points = r.points[:0]
+	if !change.HasMotion() {
+		return
+	}
+	options := &r.options
+	r.points = r.analyzer.Sample(r.points, options.Config.Samples, options.Config.Seed, s.number)
+	s.values = s.values[:0]
+	for i := range r.points {
+		point := &r.points[i]
+		sample := feed.Sample{X: point.X, Y: point.Y, Saliency: point.Saliency, Features: s.take(options.Bank.Outputs())}
+		options.Bank.Apply(sample.Features, point.Channels[:])
+		if options.Channels {
+			sample.Channels = s.take(saliency.Channels)
+			copy(sample.Channels, point.Channels[:])
+		}
+		if options.Colour {
+			sample.Colour = s.take(saliency.ColourChannels)
+			r.analyzer.Colour((*[saliency.ColourChannels]float32)(sample.Colour), point)
+		}
+		s.message.Samples = append(s.message.Samples, sample)
+	}
+}
+
+// take returns room for count values. If the memory has to grow, the values taken
+// before stay where they are.
+func (s *slot) take(count int) []float32 {
+	used := len(s.values)
+	s.values = slices.Grow(s.values, count)[:used+count]
+	return s.values[used : used+count : used+count]
+}
+
+func (r *run) watch(s *slot) error {
+	if r.job.Watch == nil {
+		return nil
+	}
+	return r.job.Watch(View{Frame: &s.frame, Message: &s.message, Points: r.points, Analyzer: r.analyzer})
+}

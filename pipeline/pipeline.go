@@ -1,0 +1,139 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kinesix/kinesix/configs"
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/picture"
+	"github.com/kinesix/kinesix/saliency"
+)
+
+// Source gives the frames of one clip or camera. One goroutine uses it.
+type Source interface {
+	// Read fills in the next frame. At the end it returns io.EOF, or an error that
+	// wraps picture.ErrDamaged if data was missing. Any other error is a failure.
+	Read(ctx context.Context, into *picture.Frame) error
+	Close() error
+}
+
+// Sink takes the messages of one or more sources.
+type Sink interface {
+	// Write keeps nothing of m, and may be called for several sources at once. For
+	// an end message, it returns once all of that source's messages are safe.
+	Write(ctx context.Context, m *feed.Message) error
+}
+
+// SinkFunc makes a Sink of a function.
+type SinkFunc func(ctx context.Context, m *feed.Message) error
+
+// Write calls f.
+func (f SinkFunc) Write(ctx context.Context, m *feed.Message) error { return f(ctx, m) }
+
+// Options say what a Pipeline computes. Only Config is required.
+type Options struct {
+	Config configs.Config
+	// Bank, if set, takes the place of the one that Config names.
+	Bank *filters.Bank
+	// Run identifies the messages of this run. The default is random.
+	Run string
+	// Channels and Colour add those values to each sample.
+	Channels, Colour bool
+	// Start and Duration, unless 0, keep only the frames of that stretch. Their
+	// messages are the same as in a run of the whole source.
+	Start, Duration time.Duration
+}
+
+// Job is one source to run.
+type Job struct {
+	// Source names the messages: see feed.SafeName. Path goes in the start message.
+	Source, Path string
+	Live         bool
+	Open         func(ctx context.Context) (Source, error)
+	// Watch, if set, sees each frame as soon as it is analysed. An error fails the job.
+	Watch func(View) error
+}
+
+// View is a frame and all that is known about it. It is valid until Watch returns.
+type View struct {
+	Frame   *picture.Frame
+	Message *feed.Message
+	Points  []saliency.Point
+	// Analyzer gives the frame's dense maps.
+	Analyzer *saliency.Analyzer
+}
+
+// Result says how a Job ended.
+type Result struct {
+	Status feed.Status
+	// Err is the cause of any status but complete.
+	Err error
+	// Frames and Samples count what was written.
+	Frames, Samples int
+	Elapsed         time.Duration
+}
+
+// Pipeline runs jobs with one set of Options. It is safe for concurrent use.
+type Pipeline struct {
+	options     Options
+	bank, model string
+	workspaces  sync.Pool
+}
+
+// New checks the options and loads the bank.
+func New(options Options) (*Pipeline, error) {
+	if err := options.Config.Validate(); err != nil {
+		return nil, err
+	}
+	if options.Start < 0 || options.Duration < 0 {
+		return nil, errors.New("the start and the duration cannot be negative")
+	}
+	model := options.Config.Analysis.ModelID()
+	var err error
+	if options.Bank == nil {
+		options.Bank, err = filters.Load(options.Config.Bank, model)
+	} else if options.Bank.Inputs() != saliency.Channels {
+		err = errors.New("the bank does not take the 24 motion channels")
+	} else {
+		err = options.Bank.Suits(model)
+	}
+	if err != nil {
+		return nil, err
+	}
+	options.Run = cmp.Or(options.Run, feed.NewRun())
+	p := &Pipeline{options: options, bank: options.Bank.ID(), model: model}
+	p.workspaces.New = func() any { return newWorkspace(options.Config.Analysis) }
+	return p, nil
+}
+
+// Options returns the options in force, with Bank and Run filled in.
+func (p *Pipeline) Options() Options { return p.options }
+
+// RunAll runs the jobs in order, as many at a time as there are cores, and calls
+// done, from one goroutine at a time, as each ends. After ctx is cancelled no more
+// jobs start, and done is not called for them.
+func (p *Pipeline) RunAll(ctx context.Context, jobs []Job, sink Sink, done func(Job, Result)) {
+	var running errgroup.Group
+	var reporting sync.Mutex
+	running.SetLimit(runtime.GOMAXPROCS(0))
+	for _, job := range jobs {
+		running.Go(func() error {
+			if ctx.Err() == nil {
+				result := p.Run(ctx, job, sink)
+				reporting.Lock()
+				defer reporting.Unlock()
+				done(job, result)
+			}
+			return nil
+		})
+	}
+	_ = running.Wait() // each failure went to done
+}

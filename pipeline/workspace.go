@@ -1,0 +1,37 @@
+package pipeline
+
+import (
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/picture"
+	"github.com/kinesix/kinesix/saliency"
+)
+
+// depth is how many frames of a source can be on their way at once.
+const depth = 4
+
+// workspace is the memory that a run needs. The next run reuses it.
+type workspace struct {
+	slots    [depth]slot
+	shrinker *saliency.Shrinker
+	analyzer *saliency.Analyzer
+	points   []saliency.Point
+}
+
+func newWorkspace(config saliency.Config) *workspace {
+	return &workspace{shrinker: saliency.NewShrinker(config), analyzer: saliency.NewAnalyzer(config)}
+}
+
+// slot carries one frame through the stages.
+type slot struct {
+	// frame's pixels are valid only if a later stage needs them. Otherwise all slots
+	// are read through one buffer, which stays in the processor's cache.
+	frame  picture.Frame
+	pixels picture.Frame
+	grid   saliency.Grid
+	number int
+	step   float64 // seconds since the frame before
+	wanted bool    // it lies between the start and the end asked for
+
+	message feed.Message
+	values  []float32 // behind the samples' slices
+}
