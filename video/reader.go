@@ -1,72 +1,157 @@
-// Package video decodes files into timed frames.
 package video
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 
-	"gocv.io/x/gocv"
-
 	"github.com/kinesix/kinesix/picture"
 )
 
-// Reader gives the frames of one clip. One goroutine at a time may use it.
-type Reader struct {
-	capture *capture
-	given   int
-	rate    float64
+// route is one way to decode a clip.
+type route interface {
+	read(ctx context.Context, into *picture.Frame) error
+	close()
 }
 
-// Open opens a video file. Its errors do not repeat the path.
-func Open(_ context.Context, path string) (*Reader, error) {
+// Reader gives the frames of one clip. One goroutine at a time may use it.
+type Reader struct {
+	route  route
+	file   *io.SectionReader // to start again from, if GoCV falls in doubt
+	name   string
+	closer io.Closer
+
+	frames int
+	rate   float64
+	given  int
+	err    error
+}
+
+// Open opens a video file or a named pipe. Errors do not repeat the path.
+func Open(ctx context.Context, path string) (*Reader, error) {
 	silence()
+	// OpenCV would take some relative names for a camera, a protocol or a pipeline.
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(path); err != nil {
-		return nil, errors.Unwrap(err)
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, withoutPath(err)
+	case info.IsDir():
+		return nil, errors.New("not a video: it is a folder")
+	case !info.Mode().IsRegular():
+		return openStream(ctx, func(to io.Writer) error { return copyFile(to, path) })
 	}
-	c, err := newCapture(gocv.VideoCaptureFileWithAPI(path, gocv.VideoCaptureFFmpeg))
+	file, err := os.Open(path)
 	if err != nil {
+		return nil, withoutPath(err)
+	}
+	r := &Reader{file: io.NewSectionReader(file, 0, info.Size()), name: plainName(path), closer: file}
+	if err := r.chooseRoute(path); err != nil {
+		file.Close()
 		return nil, err
 	}
-	return &Reader{capture: c, rate: c.Get(gocv.VideoCaptureFPS)}, nil
+	return r, nil
 }
 
-// FrameCount is the number of frames that the clip claims, or 0. It is a hint.
-func (r *Reader) FrameCount() int { return max(0, int(r.capture.Get(gocv.VideoCaptureFrameCount))) }
+// plainName keeps only the extension, so that FFmpeg sees no pattern in the name.
+func plainName(path string) string { return "clip" + filepath.Ext(path) }
 
-// FrameRate is the usual number of frames a second. It is a hint.
-func (r *Reader) FrameRate() float64 { return r.rate }
-
-// Read decodes the next frame.
-func (r *Reader) Read(ctx context.Context, into *picture.Frame) error {
-	if err := ctx.Err(); err != nil {
+func (r *Reader) chooseRoute(path string) error {
+	c, err := openContainer(r.file, r.name, false)
+	if err != nil {
 		return err
 	}
-	if !r.capture.read(into) {
-		return io.EOF
+	r.frames, r.rate = c.video.Frames, c.video.Rate
+	// OpenCV always takes the first stream with pictures.
+	if sequenceHeaders[c.video.Codec] != nil && c.video.First && !c.isStill() {
+		r.route, err = newChecked(c, path)
+	} else {
+		r.route, err = newDirect(c, true)
 	}
-	into.Time = float64(r.given) / r.rate
+	return err
+}
+
+// Recognise reports whether a file, whatever its name, surely holds video.
+func Recognise(path string) bool {
+	silence()
+	if !isRegular(os.Stat(path)) {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	c, err := openContainer(whole(file), "", false)
+	if err != nil {
+		return false
+	}
+	defer c.Close()
+	return c.Sure && !c.isStill()
+}
+
+func isRegular(info os.FileInfo, err error) bool { return err == nil && info.Mode().IsRegular() }
+
+// whole gives random access to a regular file.
+func whole(file *os.File) *io.SectionReader {
+	size, _ := file.Seek(0, io.SeekEnd)
+	return io.NewSectionReader(file, 0, size)
+}
+
+// FrameCount is the number of frames that the clip claims, or 0. It is only a hint:
+// healthy files get it wrong.
+func (r *Reader) FrameCount() int { return r.frames }
+
+// FrameRate is the usual number of frames a second. It is only a hint: go by each
+// frame's time.
+func (r *Reader) FrameRate() float64 { return cmp.Or(r.rate, defaultRate) }
+
+// Read decodes the next frame into the caller's. It ends with io.EOF or, if data
+// was missing, an error that wraps [picture.ErrDamaged].
+func (r *Reader) Read(ctx context.Context, into *picture.Frame) error {
+	if r.err = cmp.Or(r.err, ctx.Err()); r.err != nil {
+		return r.err
+	}
+	r.err = r.route.read(ctx, into)
+	if errors.Is(r.err, errDoubt) {
+		r.err = r.handOver(ctx, into)
+	}
 	r.given++
-	return nil
+	return r.err
 }
 
-// Close releases the decoder.
+// handOver goes on by the direct route. It decodes from the start, since seeking is
+// not exact.
+func (r *Reader) handOver(ctx context.Context, into *picture.Frame) error {
+	d, err := openDirect(io.NewSectionReader(r.file, 0, r.file.Size()), r.name)
+	if err != nil {
+		return err
+	}
+	r.route.close()
+	r.route = d
+	for range r.given {
+		if err := d.read(ctx, nil); err != nil {
+			return err
+		}
+	}
+	return d.read(ctx, into)
+}
+
+// Close releases the decoder and the file.
 func (r *Reader) Close() error {
-	r.capture.close()
-	return nil
+	if r.route == nil {
+		return nil
+	}
+	r.route.close()
+	r.route, r.err = nil, os.ErrClosed
+	if r.closer == nil {
+		return nil
+	}
+	return r.closer.Close()
 }
-
-// OpenStream decodes a clip that can be read only once.
-func OpenStream(context.Context, io.Reader) (*Reader, error) { return nil, errors.ErrUnsupported }
-
-// OpenSequence gives pictures as the frames of a clip.
-func OpenSequence([]string, float64) (*Reader, error) { return nil, errors.ErrUnsupported }
-
-// Recognise reports whether the file holds video.
-func Recognise(string) bool { return false }

@@ -1,13 +1,47 @@
-// Package libav reaches the FFmpeg libraries beneath OpenCV.
+// Package libav is a thin binding of the FFmpeg libraries that lie beneath OpenCV.
+// It reports facts; package video decides what they mean.
 package libav
 
 /*
-#cgo pkg-config: libavutil
-#include <libavutil/log.h>
-static void drop(void *object, int level, const char *format, va_list args) {}
-static void capture_log(void) { av_log_set_callback(drop); }
+#cgo pkg-config: libavformat libavcodec libavutil libswscale
+#include "shim.h"
 */
 import "C"
 
-// CaptureLog stops FFmpeg from printing, in the whole process.
-func CaptureLog() { C.capture_log() }
+import (
+	"errors"
+	"strings"
+)
+
+// CaptureLog stops FFmpeg from printing, in the whole process, and starts listening
+// to what it says. The rest of the package depends on it.
+func CaptureLog() { C.kx_capture_log() }
+
+// ForeignErrors counts the errors logged by video decoders that are not this
+// package's, which is to say OpenCV's. It cannot tell one capture from another.
+func ForeignErrors() int { return int(C.kx_foreign_errors()) }
+
+// WatchDecoder notes the picture size of the only decoder in the process. A width
+// of zero stops watching.
+func WatchDecoder(width, height int) { C.kx_watch_decoder(C.int(width), C.int(height)) }
+
+// DecoderResized reports whether the watched decoder has had another size since.
+func DecoderResized() bool { return C.kx_decoder_resized() != 0 }
+
+// Warnings returns the last of what FFmpeg warned of while work ran. The text may
+// hold a URL with its password.
+func Warnings(work func()) string {
+	C.kx_keep_warnings()
+	work()
+	var text [C.KX_LINE]C.char
+	C.kx_take_warnings(&text[0])
+	return C.GoString(&text[0])
+}
+
+func failure(code C.int) error {
+	var text [C.AV_ERROR_MAX_STRING_SIZE]C.char
+	C.av_strerror(code, &text[0], C.size_t(len(text)))
+	return errors.New(strings.ToLower(C.GoString(&text[0])))
+}
+
+func newListener() *C.kx_listener { return (*C.kx_listener)(C.av_mallocz(C.sizeof_kx_listener)) }

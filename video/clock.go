@@ -1,0 +1,104 @@
+package video
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kinesix/kinesix/video/internal/libav"
+)
+
+const (
+	// defaultRate is FFmpeg's own, for streams that say nothing of time.
+	defaultRate = 25
+	// A step below tinyStep seconds, and far below the usual one, is a muxer's way of
+	// parting two equal stamps.
+	tinyStep = 0.002
+	// A step above longStep seconds is a seam, in a format that allows seams.
+	longStep = 10
+	// maxDisorder is how many frames a stamp can be from its place and not be wild.
+	maxDisorder = 16
+)
+
+// clock makes rising times from stamps that may be missing, repeated, out of order,
+// wild, or restarted. Good stamps come out exactly.
+type clock struct {
+	tick     float64 // seconds
+	step     float64 // the usual interval, in ticks
+	restarts bool
+
+	started bool
+	origin  float64 // the stamp of time zero; NaN until there is one
+	now     float64 // in ticks from time zero
+}
+
+func newClock(tick, rate float64, restarts bool) *clock {
+	if !(rate > 0 && rate < 1e5) {
+		rate = defaultRate
+	}
+	return &clock{tick: tick, step: 1 / rate / tick, restarts: restarts, origin: math.NaN()}
+}
+
+// next returns the time, in seconds, of the frame stamped stamps[0]. The other
+// stamps are those of the frames after it, and next may reorder them.
+func (c *clock) next(stamps []int64) float64 {
+	wild := c.sortFirst(stamps)
+	at := c.since(stamps[0])
+	switch {
+	case !c.started:
+	case !wild && c.follows(at):
+		c.step, c.now = at-c.now, at
+		return c.now * c.tick
+	case c.interpolate(stamps[1:]):
+		return c.now * c.tick
+	default:
+		c.now = max(c.now+c.step, math.Nextafter(c.now, math.Inf(1))*(1+1e-12))
+	}
+	c.started = true
+	if !wild && stamps[0] != libav.NoStamp {
+		c.origin = float64(stamps[0]) - c.now
+	}
+	return c.now * c.tick
+}
+
+// since is NaN for a stamp that is missing or has nothing to be measured from.
+func (c *clock) since(stamp int64) float64 {
+	if stamp == libav.NoStamp {
+		return math.NaN()
+	}
+	return float64(stamp) - c.origin
+}
+
+func (c *clock) follows(at float64) bool {
+	step := at - c.now
+	return step > max(min(c.step/8, tinyStep/c.tick), c.now*1e-12) && !(c.restarts && step*c.tick > longStep)
+}
+
+// sortFirst swaps the earliest stamp that is still to come into first place. If the
+// first is far later than that, it leaves it there and reports it as wild.
+func (c *clock) sortFirst(stamps []int64) (wild bool) {
+	earliest := 0
+	for i, stamp := range stamps {
+		if stamp != libav.NoStamp && stamp < stamps[earliest] && (!c.started || c.follows(c.since(stamp))) {
+			earliest = i
+		}
+	}
+	if earliest > 0 && float64(stamps[0])-float64(stamps[earliest]) > maxDisorder*c.step {
+		return c.started
+	}
+	stamps[0], stamps[earliest] = stamps[earliest], stamps[0]
+	return false
+}
+
+// interpolate steps evenly towards the next good stamp, if one is near.
+func (c *clock) interpolate(later []int64) bool {
+	i := slices.IndexFunc(later, func(stamp int64) bool { return c.follows(c.since(stamp)) })
+	if i < 0 {
+		return false
+	}
+	step := (c.since(later[i]) - c.now) / float64(i+2)
+	if step < 0.75*c.step || step > 4*c.step { // the stamps have restarted, or there is a pause
+		return false
+	}
+	c.now += step
+	return true
+}

@@ -1,0 +1,16 @@
+// Package video decodes files, streams and cameras into timed frames, and writes
+// short clips. It is the only package that needs OpenCV.
+//
+// OpenCV can give wrong pictures, wrong times and false endings without any error.
+// So while GoCV decodes a file, a scout reads the same packets a little ahead with
+// libavformat. At the first doubt the [Reader] goes on, from the same frame, with
+// libavcodec, which knows each picture's size, time and health. Both routes give
+// the same bytes and times for a healthy clip, so a result never depends on whether
+// or when that happens.
+//
+// Frames keep their pixels as stored, with the orientation and pixel shape that a
+// player would apply. Times start at zero and always rise. Pictures that depend on
+// lost data have Break set to [picture.Damaged], up to and including the next key frame.
+//
+// The package takes over FFmpeg's log callback and silences OpenCV, for the whole process.
+package video

@@ -1,0 +1,235 @@
+package libav
+
+/*
+#include <stdlib.h>
+#include "shim.h"
+*/
+import "C"
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+// NoStamp is a missing timestamp.
+const NoStamp = math.MinInt64
+
+// Input is a container being read.
+type Input struct {
+	// Format is the demuxer's first name, such as "mov" or "matroska".
+	Format string
+	// Sure is false when the format is only a guess from the name or a few bytes.
+	Sure bool
+
+	source   *byteSource
+	kind     *C.AVInputFormat
+	name     *C.char
+	demuxer  *C.AVFormatContext
+	packet   *C.AVPacket
+	listener *C.kx_listener
+	heard    int
+}
+
+// Probe finds the format of a container. An *io.SectionReader is read at random,
+// anything else as a stream. The name's extension only breaks ties.
+func Probe(reader io.Reader, name string) (*Input, error) {
+	in := &Input{source: newByteSource(reader), name: C.CString(name), packet: C.av_packet_alloc(), listener: newListener()}
+	var kind *C.AVInputFormat
+	score := C.av_probe_input_buffer2(in.source.context, &kind, in.name, nil, 0, 0)
+	if score < 0 {
+		defer in.Close()
+		if in.source.size == 0 {
+			return nil, cmp.Or(in.source.err, errors.New("it is empty"))
+		}
+		return nil, cmp.Or(in.source.err, errors.New("not a video: its format is unknown"))
+	}
+	in.kind, in.Sure = kind, score > C.AVPROBE_SCORE_MAX/4
+	in.Format, _, _ = strings.Cut(C.GoString(kind.name), ",")
+	return in, nil
+}
+
+// ReadHeader opens the container. It can open nothing else: no other file that it
+// names, and no address.
+func (in *Input) ReadHeader() error {
+	demuxer := C.avformat_alloc_context()
+	demuxer.pb, demuxer.opaque = in.source.context, unsafe.Pointer(in.listener)
+	none := C.CString("none")
+	defer C.free(unsafe.Pointer(none))
+	demuxer.protocol_whitelist = C.av_strdup(none)
+	if code := C.kx_open_input(&demuxer, in.name, in.kind); code < 0 {
+		return cmp.Or(in.source.err, failure(code))
+	}
+	in.demuxer, in.heard = demuxer, int(in.listener.count)
+	return nil
+}
+
+// Study reads and decodes ahead, to learn what the header does not say.
+func (in *Input) Study() { C.kx_find_stream_info(in.demuxer) }
+
+// Close releases the container, but not its reader.
+func (in *Input) Close() {
+	demuxer, packet := in.demuxer, in.packet
+	C.avformat_close_input(&demuxer)
+	C.av_packet_free(&packet)
+	in.source.close()
+	C.av_free(unsafe.Pointer(in.listener))
+	C.free(unsafe.Pointer(in.name))
+}
+
+// Bytes returns up to n bytes from an offset. A stream has none to give.
+func (in *Input) Bytes(offset int64, n int) []byte {
+	if in.source.seeker == nil {
+		return nil
+	}
+	data := make([]byte, n)
+	n, _ = in.source.seeker.ReadAt(data, max(0, offset))
+	return data[:n]
+}
+
+// Size is the container's length in bytes; for a stream, the length so far.
+func (in *Input) Size() int64 { return in.source.size }
+
+// ReadError is the reader's own error, if it has had one.
+func (in *Input) ReadError() error { return in.source.err }
+
+// Restarts reports whether the format lets timestamps start afresh, as broadcasts do.
+func (in *Input) Restarts() bool { return in.kind.flags&C.AVFMT_TS_DISCONT != 0 }
+
+// Complained reports whether the demuxer logged an error at or before the given
+// offset since the last call.
+func (in *Input) Complained(offset int64) (complained bool) {
+	count := int(in.listener.count)
+	in.heard = max(in.heard, count-C.KX_MAX_COMPLAINTS)
+	for ; in.heard < count && int64(in.listener.offset[in.heard%C.KX_MAX_COMPLAINTS]) <= offset; in.heard++ {
+		complained = true
+	}
+	return complained
+}
+
+// Packet is a piece of one stream. Data lasts until the next is read.
+type Packet struct {
+	Stream  int
+	IsVideo bool
+	Data    []byte
+	Offset  int64 // negative if unknown
+	// Stamp is when to show it or, failing that, when to decode it.
+	Stamp int64
+	Key   bool
+	// Hidden marks a picture that is decoded but, by the edit list, not shown.
+	Hidden  bool
+	Corrupt bool
+	// NewSetup marks a change of the codec's parameters that the container announces.
+	NewSetup bool
+}
+
+// Next reads a packet of any stream, and ends with io.EOF.
+func (in *Input) Next() (Packet, error) {
+	p := in.packet
+	C.av_packet_unref(p)
+	if code := C.kx_read_frame(in.demuxer, p); code == C.KX_EOF {
+		return Packet{}, io.EOF
+	} else if code < 0 {
+		return Packet{}, failure(code)
+	}
+	return Packet{
+		Stream:   int(p.stream_index),
+		IsVideo:  isVideo(in.streams()[p.stream_index]),
+		Data:     unsafe.Slice((*byte)(p.data), p.size),
+		Offset:   int64(p.pos),
+		Stamp:    eitherStamp(p.pts, p.dts),
+		Key:      p.flags&C.AV_PKT_FLAG_KEY != 0,
+		Hidden:   p.flags&C.AV_PKT_FLAG_DISCARD != 0,
+		Corrupt:  p.flags&C.AV_PKT_FLAG_CORRUPT != 0,
+		NewSetup: C.av_packet_get_side_data(p, C.AV_PKT_DATA_NEW_EXTRADATA, nil) != nil,
+	}, nil
+}
+
+// Restamp moves the packet that was read last so that it is decoded at the given stamp.
+func (in *Input) Restamp(stamp int64) {
+	p := in.packet
+	if p.pts != NoStamp && p.dts != NoStamp {
+		p.pts += C.int64_t(stamp) - p.dts
+	}
+	p.dts = C.int64_t(stamp)
+}
+
+func eitherStamp(first, second C.int64_t) int64 {
+	if first != NoStamp {
+		return int64(first)
+	}
+	return int64(second)
+}
+
+func (in *Input) streams() []*C.AVStream {
+	return unsafe.Slice(in.demuxer.streams, in.demuxer.nb_streams)
+}
+
+func isVideo(stream *C.AVStream) bool {
+	const stills = C.AV_DISPOSITION_ATTACHED_PIC | C.AV_DISPOSITION_TIMED_THUMBNAILS
+	return stream.codecpar.codec_type == C.AVMEDIA_TYPE_VIDEO && stream.disposition&stills == 0
+}
+
+// Stream is a video stream of an Input.
+type Stream struct {
+	Index int
+	Codec string
+	// First is set if no stream before it holds pictures, not even cover art.
+	First bool
+	// Tick is the unit of timestamps, in seconds.
+	Tick float64
+	// Rate and Frames are what the container claims or implies, or zero.
+	Rate   float64
+	Frames int
+	// Width and Height are zero if they are not known before decoding.
+	Width, Height int
+
+	stream *C.AVStream
+}
+
+// Video returns the stream that a player would show, or nil.
+func (in *Input) Video() *Stream {
+	streams := in.streams()
+	index := slices.IndexFunc(streams, func(s *C.AVStream) bool { return isVideo(s) && s.disposition&C.AV_DISPOSITION_DEFAULT != 0 })
+	if index < 0 {
+		index = slices.IndexFunc(streams, isVideo)
+	}
+	if index < 0 {
+		return nil
+	}
+	s := streams[index]
+	video := &Stream{
+		Index:  index,
+		Codec:  C.GoString(C.avcodec_get_name(s.codecpar.codec_id)),
+		First:  index == slices.IndexFunc(streams, func(s *C.AVStream) bool { return s.codecpar.codec_type == C.AVMEDIA_TYPE_VIDEO }),
+		Tick:   ratio(s.time_base),
+		Rate:   cmp.Or(ratio(s.avg_frame_rate), ratio(C.av_guess_frame_rate(in.demuxer, s, nil))),
+		Frames: int(max(0, s.nb_frames)),
+		Width:  int(s.codecpar.width),
+		Height: int(s.codecpar.height),
+		stream: s,
+	}
+	if video.Frames == 0 && in.demuxer.duration > 0 {
+		video.Frames = int(math.Round(float64(in.demuxer.duration) / C.AV_TIME_BASE * video.Rate))
+	}
+	return video
+}
+
+// Indexed returns what the container's index says of the nth packet.
+func (s *Stream) Indexed(n int) (offset, stamp int64, ok bool) {
+	if entry := C.avformat_index_get_entry(s.stream, C.int(n)); entry != nil {
+		return int64(entry.pos), int64(entry.timestamp), true
+	}
+	return 0, 0, false
+}
+
+func ratio(r C.AVRational) float64 {
+	if r.num <= 0 || r.den <= 0 {
+		return 0
+	}
+	return float64(r.num) / float64(r.den)
+}

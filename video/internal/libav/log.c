@@ -1,0 +1,101 @@
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "shim.h"
+
+static _Thread_local int in_own_call;
+static atomic_int foreign_errors;
+static atomic_int watched_width, watched_height, resized;
+
+static atomic_int keeping_warnings;
+static pthread_mutex_t warnings_lock = PTHREAD_MUTEX_INITIALIZER;
+static char warnings[KX_LINE];
+
+// Decoders also log errors about metadata, in healthy files. These are the reports
+// of picture data that is missing or wrong; HEVC and JPEG give no other sign.
+static const char *const lost_picture[] = {
+    "concealing",    "Could not find ref", "cu_qp_delta", "CABAC_MAX_BIN", "Invalid NAL unit size",
+    "error y=",      "overread",           "error count", "no frame!",     "EOI missing",
+};
+
+static int reports_loss(const char *format) {
+    for (size_t i = 0; i < sizeof lost_picture / sizeof *lost_picture; i++) {
+        if (strstr(format, lost_picture[i])) return 1;
+    }
+    return 0;
+}
+
+static void hear_decoder(const AVCodecContext *codec, int level, const char *format) {
+    if (codec->codec_type != AVMEDIA_TYPE_VIDEO) return;
+    if (watched_width && codec->width && (codec->width != watched_width || codec->height != watched_height)) {
+        resized = 1;
+    }
+    if (level > AV_LOG_INFO) return;
+    int loss = reports_loss(format);
+    kx_listener *listener = codec->opaque;
+    if (listener) {
+        __atomic_add_fetch(&listener->count, loss, __ATOMIC_RELAXED);
+    } else if (!in_own_call && (loss || level <= AV_LOG_ERROR)) {
+        foreign_errors++;
+    }
+}
+
+static void hear_demuxer(const AVFormatContext *demuxer, int level) {
+    kx_listener *listener = demuxer->opaque;
+    if (in_own_call && listener && demuxer->pb && level <= AV_LOG_ERROR) {
+        listener->offset[listener->count++ % KX_MAX_COMPLAINTS] = avio_tell(demuxer->pb);
+    }
+}
+
+static void keep_warning(const char *format, va_list args) {
+    pthread_mutex_lock(&warnings_lock);
+    size_t used = strlen(warnings);
+    if (used > sizeof warnings / 2) used = 0;
+    vsnprintf(warnings + used, sizeof warnings - used, format, args);
+    pthread_mutex_unlock(&warnings_lock);
+}
+
+static void hear(void *object, int level, const char *format, va_list args) {
+    const AVClass *class = object ? *(const AVClass **)object : NULL;
+    if (class == avcodec_get_class()) hear_decoder(object, level, format);
+    if (class == avformat_get_class()) hear_demuxer(object, level);
+    if (keeping_warnings && level <= AV_LOG_WARNING) keep_warning(format, args);
+}
+
+void kx_capture_log(void) { av_log_set_callback(hear); }
+
+int kx_foreign_errors(void) { return foreign_errors; }
+
+void kx_watch_decoder(int width, int height) {
+    watched_width = 0;
+    watched_height = height;
+    resized = 0;
+    watched_width = width;
+}
+
+int kx_decoder_resized(void) { return resized; }
+
+void kx_keep_warnings(void) { keeping_warnings = 1; }
+
+void kx_take_warnings(char *text) {
+    pthread_mutex_lock(&warnings_lock);
+    keeping_warnings = 0;
+    memcpy(text, warnings, sizeof warnings);
+    warnings[0] = 0;
+    pthread_mutex_unlock(&warnings_lock);
+}
+
+#define OWN(call)        \
+    in_own_call = 1;     \
+    int result = (call); \
+    in_own_call = 0;     \
+    return result
+
+int kx_open_input(AVFormatContext **format, const char *name, const AVInputFormat *kind) {
+    OWN(avformat_open_input(format, name, kind, NULL));
+}
+
+int kx_find_stream_info(AVFormatContext *format) { OWN(avformat_find_stream_info(format, NULL)); }
+
+int kx_read_frame(AVFormatContext *format, AVPacket *packet) { OWN(av_read_frame(format, packet)); }

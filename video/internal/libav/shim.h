@@ -1,0 +1,42 @@
+// What Go cannot do for itself: take FFmpeg's variadic log callback, expand its
+// macros, and bridge its versions.
+#ifndef KINESIX_SHIM_H
+#define KINESIX_SHIM_H
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libswscale/swscale.h>
+
+enum {
+    KX_AGAIN = AVERROR(EAGAIN),
+    KX_EOF = AVERROR_EOF,
+    KX_IO = AVERROR(EIO),
+    KX_MAX_COMPLAINTS = 64,
+    KX_LINE = 512,
+};
+
+// kx_listener is the opaque of our own demuxers and decoders. It collects what the
+// log says about each.
+typedef struct {
+    int count;
+    int64_t offset[KX_MAX_COMPLAINTS]; // where a demuxer was, as a ring
+} kx_listener;
+
+void kx_capture_log(void);
+int kx_foreign_errors(void);
+void kx_watch_decoder(int width, int height);
+int kx_decoder_resized(void);
+void kx_keep_warnings(void);
+void kx_take_warnings(char *text);
+
+// These are FFmpeg's calls, with what they log marked as our own.
+int kx_open_input(AVFormatContext **format, const char *name, const AVInputFormat *kind);
+int kx_find_stream_info(AVFormatContext *format);
+int kx_read_frame(AVFormatContext *format, AVPacket *packet);
+
+AVIOContext *kx_new_io(uintptr_t handle, int seekable);
+int kx_is_key(const AVFrame *frame);
+const int32_t *kx_stream_matrix(const AVStream *stream);
+int kx_convert(struct SwsContext **scaler, const AVFrame *frame, uint8_t *bgr, int stride);
+
+#endif
