@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/kinesix/kinesix/internal/store"
 )
 
 // maxName leaves room, within a file system's 255 bytes, for a number and an extension.
@@ -62,9 +64,12 @@ func (m *Message) BankName() string {
 // Subject is where the message is published:
 // kinesix.features.<clip|live>.<bank>.<source>.
 func (m *Message) Subject() string {
-	kind := "clip"
+	return store.Subject(m.stream(), SafeName(m.BankName()), SafeName(m.Source))
+}
+
+func (m *Message) stream() string {
 	if m.Live {
-		kind = "live"
+		return store.Live
 	}
-	return "kinesix.features." + kind + "." + SafeName(m.BankName()) + "." + SafeName(m.Source)
+	return store.Clips
 }

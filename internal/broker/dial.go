@@ -1,0 +1,176 @@
+package broker
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+)
+
+// SelfServing says that this program turns into the broker when HomeVariable is
+// set. Other programs start reduce instead.
+var SelfServing bool
+
+const (
+	// startTimeout allows for checking a large store after a crash.
+	startTimeout = 30 * time.Second
+	pollInterval = 2 * time.Millisecond
+)
+
+// dialer leads every connection attempt, reconnections too, to the embedded
+// broker, wherever it now listens, and starts one if there is none.
+type dialer struct {
+	ctx     context.Context // nats.CustomDialer takes none
+	home    Home
+	address Address // of the latest connection
+	err     error
+}
+
+func connectEmbedded(ctx context.Context, options []nats.Option) (*nats.Conn, error) {
+	home, err := FindHome()
+	if err != nil {
+		return nil, err
+	}
+	d := &dialer{ctx: ctx, home: home}
+	options = append(options,
+		nats.SetCustomDialer(d),
+		nats.UserInfoHandler(func() (string, string) { return d.address.User, d.address.Password }),
+		nats.TokenHandler(func() string { return d.address.Token }),
+	)
+	nc, err := nats.Connect(nats.DefaultURL, options...)
+	if err != nil && d.err == nil { // It was just exiting for want of clients.
+		nc, err = nats.Connect(nats.DefaultURL, options...)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the embedded broker in %s: %w", home, err)
+	}
+	return nc, nil
+}
+
+// URL is where nc is connected, without any password.
+func URL(nc *nats.Conn) string { return "nats://" + nc.ConnectedAddr() }
+
+func (d *dialer) Dial(_, _ string) (net.Conn, error) {
+	conn, err := d.dialRecorded()
+	if err != nil {
+		conn, err = d.start()
+	}
+	d.err = err
+	return conn, err
+}
+
+// dialRecorded sends nothing until the server's greeting shows that it is ours.
+func (d *dialer) dialRecorded() (net.Conn, error) {
+	address, err := d.home.Address()
+	if err != nil {
+		return nil, err
+	}
+	conn, err := net.DialTimeout("tcp", address.Host, time.Second)
+	if err != nil {
+		return nil, err
+	}
+	reader := bufio.NewReader(conn)
+	_ = conn.SetReadDeadline(time.Now().Add(time.Second)) // The client sets its own next.
+	greeting, err := reader.ReadSlice('\n')
+	if err != nil || !bytes.Contains(greeting, []byte(`"`+address.ID+`"`)) {
+		conn.Close()
+		return nil, errors.New("another server has the port")
+	}
+	d.address = address
+	return greetedConn{conn, io.MultiReader(bytes.NewReader(bytes.Clone(greeting)), reader)}, nil
+}
+
+// greetedConn gives back the greeting that was read from it.
+type greetedConn struct {
+	net.Conn
+	reader io.Reader
+}
+
+func (c greetedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
+
+// start waits for a broker to answer, and launches one unless somebody else is.
+func (d *dialer) start() (net.Conn, error) {
+	lock := d.home.StartLock()
+	defer lock.Close()
+
+	var exited <-chan error
+	for deadline := time.Now().Add(startTimeout); time.Now().Before(deadline); {
+		mine, err := lock.TryLock()
+		if err != nil {
+			return nil, err
+		}
+		if conn, err := d.dialRecorded(); err == nil {
+			return conn, nil
+		}
+		if mine && exited == nil {
+			if exited, err = d.launch(); err != nil {
+				return nil, err
+			}
+		}
+		select {
+		case err := <-exited:
+			if err != nil {
+				return nil, err
+			}
+			exited = nil // An earlier broker still had the store.
+		case <-time.After(pollInterval):
+		case <-d.ctx.Done():
+			return nil, d.ctx.Err()
+		}
+	}
+	return nil, fmt.Errorf("no answer in %v; see %s", startTimeout, d.home.File("broker.log"))
+}
+
+// launch starts a detached broker. The channel tells how it exited.
+func (d *dialer) launch() (<-chan error, error) {
+	program, err := brokerProgram()
+	if err != nil {
+		return nil, err
+	}
+	log, err := os.Create(d.home.File("broker.log"))
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+
+	cmd := exec.Command(program)
+	cmd.Dir, cmd.Stderr = string(d.home), log
+	cmd.Env = append(os.Environ(), HomeVariable+"="+string(d.home))
+	cmd.SysProcAttr = detached()
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	exited := make(chan error, 1)
+	go func() {
+		err := cmd.Wait()
+		if err != nil {
+			said, _ := os.ReadFile(log.Name())
+			err = fmt.Errorf("%s (%w)", strings.ReplaceAll(strings.TrimSpace(string(said)), "\n", "; "), err)
+		}
+		exited <- err
+	}()
+	return exited, nil
+}
+
+func brokerProgram() (string, error) {
+	self, err := os.Executable()
+	if err != nil || SelfServing {
+		return self, err
+	}
+	for _, name := range []string{filepath.Join(filepath.Dir(self), "reduce"), "reduce"} {
+		if program, err := exec.LookPath(name); err == nil {
+			return program, nil
+		}
+	}
+	return "", errors.New("it is not running: start `reduce broker`, put reduce on the PATH, or set NATS_URL")
+}
