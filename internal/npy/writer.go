@@ -41,7 +41,7 @@ func (w *Writer) header(count int) []byte {
 	for _, n := range w.shape {
 		shape += fmt.Sprintf(" %d,", n)
 	}
-	const magic, alignment, widestCount = "\x93NUMPY\x01\x00", 64, 20
+	const magic, alignment, widestCount = Magic + "\x01\x00", 64, 20
 	dictionary := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%s), }", shape)
 	prefix := len(magic) + 2
 	length := (prefix+len(dictionary)-countWidth+widestCount+alignment)/alignment*alignment - prefix

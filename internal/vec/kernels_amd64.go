@@ -63,3 +63,15 @@ func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int
 
 //go:noescape
 func sumPixelsVector(a []float32, b []float32, c []float32, src []int16, starts []int32, weights [][2]int16, mix *[9]float32, pairs int) int
+
+//go:noescape
+func expVector(dst []float32, a []float32) int
+
+//go:noescape
+func tanhVector(dst []float32, a []float32) int
+
+//go:noescape
+func logCoshVector(dst []float32, a []float32) int
+
+//go:noescape
+func dot64Vector(part *[32]float64, a []float64, b []float64) int

@@ -1526,3 +1526,560 @@ l1:
 
 DATA pairOrder<>+0(SB)/16, $"\x00\x01\x06\a\x02\x03\b\t\x04\x05\n\v\xff\xff\xff\xff"
 GLOBL pairOrder<>(SB), RODATA|NOPTR, $16
+
+// func expVector(dst []float32, a []float32) int
+// Requires: AVX, AVX2, AVX512F
+TEXT ·expVector(SB), NOSPLIT, $0-56
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ dst_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), SI
+	JMP  l4
+
+l3:
+	VMOVUPS      (BX)(AX*4), Z0
+	VBROADCASTSS bitsc2ac0000<>+0(SB), Z1
+	VMAXPS       Z1, Z0, Z0
+	VBROADCASTSS bits42ac0000<>+0(SB), Z1
+	VMINPS       Z1, Z0, Z0
+	VBROADCASTSS bits4b400000<>+0(SB), Z1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z2
+	VADDPS       Z1, Z2, Z2
+	VSUBPS       Z1, Z2, Z1
+	VBROADCASTSS bits3f317218<>+0(SB), Z3
+	VMULPS       Z3, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VBROADCASTSS bits3ab60b61<>+0(SB), Z1
+	VMULPS       Z0, Z1, Z1
+	VBROADCASTSS bits3c088889<>+0(SB), Z3
+	VADDPS       Z3, Z1, Z1
+	VMULPS       Z0, Z1, Z1
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Z3
+	VADDPS       Z3, Z1, Z1
+	VMULPS       Z0, Z1, Z1
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Z3
+	VADDPS       Z3, Z1, Z1
+	VMULPS       Z0, Z1, Z1
+	VBROADCASTSS bits3f000000<>+0(SB), Z3
+	VADDPS       Z3, Z1, Z1
+	VMULPS       Z0, Z1, Z1
+	VBROADCASTSS bits3f800000<>+0(SB), Z3
+	VADDPS       Z3, Z1, Z1
+	VMULPS       Z0, Z1, Z0
+	VBROADCASTSS bits3f800000<>+0(SB), Z1
+	VADDPS       Z1, Z0, Z0
+	VPSLLD       $0x17, Z2, Z1
+	VPADDD       Z0, Z1, Z0
+	VMOVUPS      Z0, (DX)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l4:
+	CMPQ AX, SI
+	JLE  l3
+
+l2:
+	LEAQ -8(CX), CX
+	JMP  l6
+
+l5:
+	VMOVUPS      (BX)(AX*4), Y0
+	VBROADCASTSS bitsc2ac0000<>+0(SB), Y1
+	VMAXPS       Y1, Y0, Y0
+	VBROADCASTSS bits42ac0000<>+0(SB), Y1
+	VMINPS       Y1, Y0, Y0
+	VBROADCASTSS bits4b400000<>+0(SB), Y1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y2
+	VADDPS       Y1, Y2, Y2
+	VSUBPS       Y1, Y2, Y1
+	VBROADCASTSS bits3f317218<>+0(SB), Y3
+	VMULPS       Y3, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y1
+	VMULPS       Y0, Y1, Y1
+	VBROADCASTSS bits3c088889<>+0(SB), Y3
+	VADDPS       Y3, Y1, Y1
+	VMULPS       Y0, Y1, Y1
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y3
+	VADDPS       Y3, Y1, Y1
+	VMULPS       Y0, Y1, Y1
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y3
+	VADDPS       Y3, Y1, Y1
+	VMULPS       Y0, Y1, Y1
+	VBROADCASTSS bits3f000000<>+0(SB), Y3
+	VADDPS       Y3, Y1, Y1
+	VMULPS       Y0, Y1, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VADDPS       Y3, Y1, Y1
+	VMULPS       Y0, Y1, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y0
+	VPSLLD       $0x17, Y2, Y1
+	VPADDD       Y0, Y1, Y0
+	VMOVUPS      Y0, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+48(FP)
+	RET
+
+DATA bitsc2ac0000<>+0(SB)/4, $0xc2ac0000
+GLOBL bitsc2ac0000<>(SB), RODATA|NOPTR, $4
+
+DATA bits42ac0000<>+0(SB)/4, $0x42ac0000
+GLOBL bits42ac0000<>(SB), RODATA|NOPTR, $4
+
+DATA bits4b400000<>+0(SB)/4, $0x4b400000
+GLOBL bits4b400000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3fb8aa3b<>+0(SB)/4, $0x3fb8aa3b
+GLOBL bits3fb8aa3b<>(SB), RODATA|NOPTR, $4
+
+DATA bits3f317218<>+0(SB)/4, $0x3f317218
+GLOBL bits3f317218<>(SB), RODATA|NOPTR, $4
+
+DATA bits3ab60b61<>+0(SB)/4, $0x3ab60b61
+GLOBL bits3ab60b61<>(SB), RODATA|NOPTR, $4
+
+DATA bits3c088889<>+0(SB)/4, $0x3c088889
+GLOBL bits3c088889<>(SB), RODATA|NOPTR, $4
+
+DATA bits3d2aaaab<>+0(SB)/4, $0x3d2aaaab
+GLOBL bits3d2aaaab<>(SB), RODATA|NOPTR, $4
+
+DATA bits3e2aaaab<>+0(SB)/4, $0x3e2aaaab
+GLOBL bits3e2aaaab<>(SB), RODATA|NOPTR, $4
+
+DATA bits3f000000<>+0(SB)/4, $0x3f000000
+GLOBL bits3f000000<>(SB), RODATA|NOPTR, $4
+
+// func tanhVector(dst []float32, a []float32) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·tanhVector(SB), NOSPLIT, $0-56
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ dst_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), SI
+	JMP  l4
+
+l3:
+	VMOVUPS      (BX)(AX*4), Z0
+	VBROADCASTSS bits7fffffff<>+0(SB), Z1
+	VANDPS       Z1, Z0, Z1
+	VBROADCASTSS bitsc0000000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS bitsc2ac0000<>+0(SB), Z2
+	VMAXPS       Z2, Z1, Z1
+	VBROADCASTSS bits42ac0000<>+0(SB), Z2
+	VMINPS       Z2, Z1, Z1
+	VBROADCASTSS bits4b400000<>+0(SB), Z2
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z3
+	VMULPS       Z3, Z1, Z3
+	VADDPS       Z2, Z3, Z3
+	VSUBPS       Z2, Z3, Z2
+	VBROADCASTSS bits3f317218<>+0(SB), Z4
+	VMULPS       Z4, Z2, Z2
+	VSUBPS       Z2, Z1, Z1
+	VBROADCASTSS bits3ab60b61<>+0(SB), Z2
+	VMULPS       Z1, Z2, Z2
+	VBROADCASTSS bits3c088889<>+0(SB), Z4
+	VADDPS       Z4, Z2, Z2
+	VMULPS       Z1, Z2, Z2
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Z4
+	VADDPS       Z4, Z2, Z2
+	VMULPS       Z1, Z2, Z2
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Z4
+	VADDPS       Z4, Z2, Z2
+	VMULPS       Z1, Z2, Z2
+	VBROADCASTSS bits3f000000<>+0(SB), Z4
+	VADDPS       Z4, Z2, Z2
+	VMULPS       Z1, Z2, Z2
+	VBROADCASTSS bits3f800000<>+0(SB), Z4
+	VADDPS       Z4, Z2, Z2
+	VMULPS       Z1, Z2, Z1
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VADDPS       Z2, Z1, Z1
+	VPSLLD       $0x17, Z3, Z2
+	VPADDD       Z1, Z2, Z1
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VSUBPS       Z1, Z2, Z3
+	VADDPS       Z1, Z2, Z1
+	VDIVPS       Z1, Z3, Z1
+	VBROADCASTSS bits80000000<>+0(SB), Z2
+	VANDPS       Z2, Z0, Z0
+	VORPS        Z1, Z0, Z0
+	VMOVUPS      Z0, (DX)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l4:
+	CMPQ AX, SI
+	JLE  l3
+
+l2:
+	LEAQ -8(CX), CX
+	JMP  l6
+
+l5:
+	VMOVUPS      (BX)(AX*4), Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSS bitsc0000000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VBROADCASTSS bitsc2ac0000<>+0(SB), Y2
+	VMAXPS       Y2, Y1, Y1
+	VBROADCASTSS bits42ac0000<>+0(SB), Y2
+	VMINPS       Y2, Y1, Y1
+	VBROADCASTSS bits4b400000<>+0(SB), Y2
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y3
+	VMULPS       Y3, Y1, Y3
+	VADDPS       Y2, Y3, Y3
+	VSUBPS       Y2, Y3, Y2
+	VBROADCASTSS bits3f317218<>+0(SB), Y4
+	VMULPS       Y4, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y2
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS bits3c088889<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y1, Y2, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VADDPS       Y2, Y1, Y1
+	VPSLLD       $0x17, Y3, Y2
+	VPADDD       Y1, Y2, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VSUBPS       Y1, Y2, Y3
+	VADDPS       Y1, Y2, Y1
+	VDIVPS       Y1, Y3, Y1
+	VBROADCASTSS bits80000000<>+0(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VORPS        Y1, Y0, Y0
+	VMOVUPS      Y0, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+48(FP)
+	RET
+
+DATA bitsc0000000<>+0(SB)/4, $0xc0000000
+GLOBL bitsc0000000<>(SB), RODATA|NOPTR, $4
+
+// func logCoshVector(dst []float32, a []float32) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·logCoshVector(SB), NOSPLIT, $0-56
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ dst_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), SI
+	JMP  l4
+
+l3:
+	VMOVUPS      (BX)(AX*4), Z0
+	VBROADCASTSS bits7fffffff<>+0(SB), Z1
+	VANDPS       Z1, Z0, Z0
+	VBROADCASTSS bitsc0000000<>+0(SB), Z1
+	VMULPS       Z1, Z0, Z1
+	VBROADCASTSS bitsc2ac0000<>+0(SB), Z2
+	VMAXPS       Z2, Z1, Z1
+	VBROADCASTSS bits42ac0000<>+0(SB), Z2
+	VMINPS       Z2, Z1, Z1
+	VBROADCASTSS bits4b400000<>+0(SB), Z2
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z3
+	VMULPS       Z3, Z1, Z3
+	VADDPS       Z2, Z3, Z3
+	VSUBPS       Z2, Z3, Z2
+	VBROADCASTSS bits3f317218<>+0(SB), Z4
+	VMULPS       Z4, Z2, Z2
+	VSUBPS       Z2, Z1, Z1
+	VBROADCASTSS bits3ab60b61<>+0(SB), Z2
+	VMULPS       Z1, Z2, Z2
+	VBROADCASTSS bits3c088889<>+0(SB), Z4
+	VADDPS       Z4, Z2, Z2
+	VMULPS       Z1, Z2, Z2
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Z4
+	VADDPS       Z4, Z2, Z2
+	VMULPS       Z1, Z2, Z2
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Z4
+	VADDPS       Z4, Z2, Z2
+	VMULPS       Z1, Z2, Z2
+	VBROADCASTSS bits3f000000<>+0(SB), Z4
+	VADDPS       Z4, Z2, Z2
+	VMULPS       Z1, Z2, Z2
+	VBROADCASTSS bits3f800000<>+0(SB), Z4
+	VADDPS       Z4, Z2, Z2
+	VMULPS       Z1, Z2, Z1
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VADDPS       Z2, Z1, Z1
+	VPSLLD       $0x17, Z3, Z2
+	VPADDD       Z1, Z2, Z1
+	VBROADCASTSS bits40000000<>+0(SB), Z2
+	VADDPS       Z2, Z1, Z2
+	VDIVPS       Z2, Z1, Z1
+	VMULPS       Z1, Z1, Z2
+	VBROADCASTSS bits3e1d89d9<>+0(SB), Z3
+	VMULPS       Z2, Z3, Z3
+	VBROADCASTSS bits3e3a2e8c<>+0(SB), Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z2, Z3, Z3
+	VBROADCASTSS bits3e638e39<>+0(SB), Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z2, Z3, Z3
+	VBROADCASTSS bits3e924925<>+0(SB), Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z2, Z3, Z3
+	VBROADCASTSS bits3ecccccd<>+0(SB), Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z2, Z3, Z3
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z2, Z3, Z2
+	VBROADCASTSS bits40000000<>+0(SB), Z3
+	VADDPS       Z3, Z2, Z2
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS bits3f317218<>+0(SB), Z2
+	VSUBPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, (DX)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l4:
+	CMPQ AX, SI
+	JLE  l3
+
+l2:
+	LEAQ -8(CX), CX
+	JMP  l6
+
+l5:
+	VMOVUPS      (BX)(AX*4), Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VBROADCASTSS bitsc0000000<>+0(SB), Y1
+	VMULPS       Y1, Y0, Y1
+	VBROADCASTSS bitsc2ac0000<>+0(SB), Y2
+	VMAXPS       Y2, Y1, Y1
+	VBROADCASTSS bits42ac0000<>+0(SB), Y2
+	VMINPS       Y2, Y1, Y1
+	VBROADCASTSS bits4b400000<>+0(SB), Y2
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y3
+	VMULPS       Y3, Y1, Y3
+	VADDPS       Y2, Y3, Y3
+	VSUBPS       Y2, Y3, Y2
+	VBROADCASTSS bits3f317218<>+0(SB), Y4
+	VMULPS       Y4, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y2
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS bits3c088889<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y1, Y2, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VADDPS       Y2, Y1, Y1
+	VPSLLD       $0x17, Y3, Y2
+	VPADDD       Y1, Y2, Y1
+	VBROADCASTSS bits40000000<>+0(SB), Y2
+	VADDPS       Y2, Y1, Y2
+	VDIVPS       Y2, Y1, Y1
+	VMULPS       Y1, Y1, Y2
+	VBROADCASTSS bits3e1d89d9<>+0(SB), Y3
+	VMULPS       Y2, Y3, Y3
+	VBROADCASTSS bits3e3a2e8c<>+0(SB), Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y2, Y3, Y3
+	VBROADCASTSS bits3e638e39<>+0(SB), Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y2, Y3, Y3
+	VBROADCASTSS bits3e924925<>+0(SB), Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y2, Y3, Y3
+	VBROADCASTSS bits3ecccccd<>+0(SB), Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y2, Y3, Y3
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y2, Y3, Y2
+	VBROADCASTSS bits40000000<>+0(SB), Y3
+	VADDPS       Y3, Y2, Y2
+	VMULPS       Y2, Y1, Y1
+	VBROADCASTSS bits3f317218<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+48(FP)
+	RET
+
+DATA bits40000000<>+0(SB)/4, $0x40000000
+GLOBL bits40000000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3e1d89d9<>+0(SB)/4, $0x3e1d89d9
+GLOBL bits3e1d89d9<>(SB), RODATA|NOPTR, $4
+
+DATA bits3e3a2e8c<>+0(SB)/4, $0x3e3a2e8c
+GLOBL bits3e3a2e8c<>(SB), RODATA|NOPTR, $4
+
+DATA bits3e638e39<>+0(SB)/4, $0x3e638e39
+GLOBL bits3e638e39<>(SB), RODATA|NOPTR, $4
+
+DATA bits3e924925<>+0(SB)/4, $0x3e924925
+GLOBL bits3e924925<>(SB), RODATA|NOPTR, $4
+
+DATA bits3ecccccd<>+0(SB)/4, $0x3ecccccd
+GLOBL bits3ecccccd<>(SB), RODATA|NOPTR, $4
+
+DATA bits3f2aaaab<>+0(SB)/4, $0x3f2aaaab
+GLOBL bits3f2aaaab<>(SB), RODATA|NOPTR, $4
+
+// func dot64Vector(part *[32]float64, a []float64, b []float64) int
+// Requires: AVX, AVX512F
+TEXT ·dot64Vector(SB), NOSPLIT, $0-64
+	MOVQ    a_len+16(FP), CX
+	XORQ    AX, AX
+	CMPB    ·useAVX2+0(SB), $0x00
+	JE      l1
+	MOVQ    part+0(FP), DX
+	MOVQ    a_base+8(FP), BX
+	MOVQ    b_base+32(FP), SI
+	CMPB    ·useAVX512+0(SB), $0x00
+	JE      l2
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	LEAQ    -32(CX), DI
+	JMP     l4
+
+l3:
+	VMOVUPS (BX)(AX*8), Z4
+	VMULPD  (SI)(AX*8), Z4, Z4
+	VADDPD  Z4, Z0, Z0
+	VMOVUPS 64(BX)(AX*8), Z4
+	VMULPD  64(SI)(AX*8), Z4, Z4
+	VADDPD  Z4, Z1, Z1
+	VMOVUPS 128(BX)(AX*8), Z4
+	VMULPD  128(SI)(AX*8), Z4, Z4
+	VADDPD  Z4, Z2, Z2
+	VMOVUPS 192(BX)(AX*8), Z4
+	VMULPD  192(SI)(AX*8), Z4, Z4
+	VADDPD  Z4, Z3, Z3
+	ADDQ    $0x00000020, AX
+
+l4:
+	CMPQ    AX, DI
+	JLE     l3
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	VMOVUPS Z3, 192(DX)
+
+l2:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	VMOVUPS 224(DX), Y7
+	LEAQ    -32(CX), CX
+	JMP     l6
+
+l5:
+	VMOVUPS (BX)(AX*8), Y8
+	VMULPD  (SI)(AX*8), Y8, Y8
+	VADDPD  Y8, Y0, Y0
+	VMOVUPS 32(BX)(AX*8), Y8
+	VMULPD  32(SI)(AX*8), Y8, Y8
+	VADDPD  Y8, Y1, Y1
+	VMOVUPS 64(BX)(AX*8), Y8
+	VMULPD  64(SI)(AX*8), Y8, Y8
+	VADDPD  Y8, Y2, Y2
+	VMOVUPS 96(BX)(AX*8), Y8
+	VMULPD  96(SI)(AX*8), Y8, Y8
+	VADDPD  Y8, Y3, Y3
+	VMOVUPS 128(BX)(AX*8), Y8
+	VMULPD  128(SI)(AX*8), Y8, Y8
+	VADDPD  Y8, Y4, Y4
+	VMOVUPS 160(BX)(AX*8), Y8
+	VMULPD  160(SI)(AX*8), Y8, Y8
+	VADDPD  Y8, Y5, Y5
+	VMOVUPS 192(BX)(AX*8), Y8
+	VMULPD  192(SI)(AX*8), Y8, Y8
+	VADDPD  Y8, Y6, Y6
+	VMOVUPS 224(BX)(AX*8), Y8
+	VMULPD  224(SI)(AX*8), Y8, Y8
+	VADDPD  Y8, Y7, Y7
+	ADDQ    $0x00000020, AX
+
+l6:
+	CMPQ    AX, CX
+	JLE     l5
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VMOVUPS Y4, 128(DX)
+	VMOVUPS Y5, 160(DX)
+	VMOVUPS Y6, 192(DX)
+	VMOVUPS Y7, 224(DX)
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+56(FP)
+	RET

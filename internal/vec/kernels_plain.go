@@ -42,6 +42,12 @@ func bilinearVector(dst, x, y, src []float32, stride int, maxX, maxY float32) in
 
 func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int { return 0 }
 
-func sumPixelsVector(a, b, c []float32, src []int16, starts []int32, weights [][2]int16, mix *[9]float32, pairs int) int {
-	return 0
-}
+func sumPixelsVector(a, b, c []float32, src []int16, starts []int32, weights [][2]int16, mix *[9]float32, pairs int) int { return 0 }
+
+func expVector(dst, a []float32) int { return 0 }
+
+func tanhVector(dst, a []float32) int { return 0 }
+
+func logCoshVector(dst, a []float32) int { return 0 }
+
+func dot64Vector(part *[32]float64, a, b []float64) int { return 0 }

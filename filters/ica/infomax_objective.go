@@ -1,0 +1,161 @@
+package ica
+
+import (
+	"context"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas32"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kinesix/kinesix/internal/vec"
+)
+
+const (
+	infomaxBlock = 2016 // samples
+	// The blocks are dealt to a fixed number of shards, whose sums are added in
+	// order, so that the number of cores does not change the result.
+	shards = 8
+	// The Hessian only guides the search, so about this many blocks are enough for it.
+	hessianBlocks = 32
+)
+
+// objective is infomax's loss, -log|det W| + E[Σ ρ(y)], where the score ρ' is
+// tanh(gain y), or y - tanh(gain y) for an output with light tails.
+type objective struct {
+	Problem
+	gain    float32
+	light   []bool
+	hessian bool // whether a point needs one
+}
+
+// point is the objective at one unmixing matrix. Matrices are row-major slices.
+type point struct {
+	w    *mat.Dense
+	loss float64
+	// gradient is relative, for steps W + E W: E[ρ'(y) yᵀ] - I.
+	gradient []float64
+	// hessian is E[ρ"(yᵢ) yⱼ²], the approximation H2 of Ablin, Cardoso and Gramfort (2018).
+	hessian []float64
+	// heaviness is positive for an output with heavier tails than a Gaussian's.
+	heaviness []float64
+}
+
+// sums are a shard's totals over its samples.
+type sums struct {
+	loss              float64
+	gradient, hessian []float64
+	hessianSamples    int
+	tt, uu, ut        []float64 // per output, with u = gain y and t = tanh u
+}
+
+func newSums(k int) *sums {
+	vector := func(n int) []float64 { return make([]float64, n) }
+	return &sums{gradient: vector(k * k), hessian: vector(k * k), tt: vector(k), uu: vector(k), ut: vector(k)}
+}
+
+func (s *sums) add(other *sums) {
+	s.loss += other.loss
+	s.hessianSamples += other.hessianSamples
+	floats.Add(s.gradient, other.gradient)
+	floats.Add(s.hessian, other.hessian)
+	floats.Add(s.tt, other.tt)
+	floats.Add(s.uu, other.uu)
+	floats.Add(s.ut, other.ut)
+}
+
+// at reads the data once.
+func (o *objective) at(ctx context.Context, w *mat.Dense) (*point, error) {
+	samples, dims := o.Data.Dims()
+	k := len(o.light)
+	filters := blas32.General{Rows: k, Cols: dims, Stride: dims, Data: narrow(o.Filters(w).RawMatrix().Data)}
+	parts := make([]*sums, min(shards, (samples+infomaxBlock-1)/infomaxBlock))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for shard := range parts {
+		workers.Go(func() error {
+			parts[shard] = o.sumShard(ctx, filters, shard)
+			return ctx.Err()
+		})
+	}
+	if err := workers.Wait(); err != nil {
+		return nil, err
+	}
+	total := newSums(k)
+	for _, part := range parts {
+		total.add(part)
+	}
+
+	n := float64(samples)
+	logDet, _ := mat.LogDet(w)
+	p := &point{w: w, loss: total.loss/n - logDet, gradient: total.gradient, hessian: total.hessian, heaviness: make([]float64, k)}
+	floats.Scale(1/n, p.gradient)
+	floats.Scale(1/float64(max(1, total.hessianSamples)), p.hessian)
+	for i := range k {
+		p.gradient[i*k+i]--
+		p.heaviness[i] = (1-total.tt[i]/n)*total.uu[i]/n - total.ut[i]/n
+	}
+	return p, nil
+}
+
+func (o *objective) sumShard(ctx context.Context, filters blas32.General, shard int) *sums {
+	samples, dims := o.Data.Dims()
+	k, mean := filters.Rows, narrow(o.Mean)
+	s := newSums(k)
+	matrix := func(rows, columns int) blas32.General {
+		return blas32.General{Rows: rows, Cols: columns, Stride: columns, Data: make([]float32, rows*columns)}
+	}
+	x, y, score, slope, square := matrix(infomaxBlock, dims), matrix(k, infomaxBlock), matrix(k, infomaxBlock), matrix(k, infomaxBlock), matrix(k, k)
+	addProduct := func(total []float64, a, b blas32.General) {
+		blas32.Gemm(blas.NoTrans, blas.Trans, 1, a, b, 0, square)
+		for i, v := range square.Data {
+			total[i] += float64(v)
+		}
+	}
+
+	hessianStride := max(1, samples/(infomaxBlock*hessianBlocks))
+	for block := shard; block*infomaxBlock < samples && ctx.Err() == nil; block += shards {
+		n := min(infomaxBlock, samples-block*infomaxBlock)
+		x.Rows, y.Cols, score.Cols, slope.Cols = n, n, n, n
+		o.Data.Block(x.Data[:n*dims], block*infomaxBlock)
+		for i := range n {
+			sample := x.Data[i*dims:][:dims]
+			vec.Combine(sample, sample, mean, 1, -1)
+		}
+		blas32.Gemm(blas.NoTrans, blas.Trans, 1, filters, x, 0, y)
+		for i := range k {
+			at := i * infomaxBlock
+			o.density(s, i, score.Data[at:][:n], slope.Data[at:][:n], y.Data[at:][:n])
+		}
+		addProduct(s.gradient, score, y)
+		if o.hessian && block%hessianStride == 0 {
+			vec.Mul(y.Data, y.Data, y.Data)
+			addProduct(s.hessian, slope, y)
+			s.hessianSamples += n
+		}
+	}
+	return s
+}
+
+// density adds output i's loss to s, and sets score = ρ'(y) and slope = ρ"(y).
+func (o *objective) density(s *sums, i int, score, slope, y []float32) {
+	u, t := slope, score
+	vec.Affine(u, y, o.gain, 0)
+	vec.LogCosh(t, u)
+	loss := float64(vec.Sum(t) / o.gain)
+	vec.Tanh(t, u)
+	s.tt[i] += float64(vec.Dot(t, t))
+	s.uu[i] += float64(vec.Dot(u, u))
+	s.ut[i] += float64(vec.Dot(u, t))
+
+	vec.Mul(slope, t, t)
+	vec.Affine(slope, slope, -o.gain, o.gain)
+	if o.light[i] {
+		loss = float64(vec.Dot(y, y))/2 - loss
+		vec.Combine(score, y, t, 1, -1)
+		vec.Affine(slope, slope, -1, 1)
+	}
+	s.loss += loss
+}

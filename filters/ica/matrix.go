@@ -1,0 +1,58 @@
+package ica
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// Amari returns how far unmixing is from undoing mixing, up to the order and scale
+// of the sources: 0 if it does, and at most 1.
+func Amari(unmixing, mixing mat.Matrix) float64 {
+	p := product(unmixing, mixing)
+	n, _ := p.Dims()
+	var sum float64
+	for i := range n {
+		for _, line := range [][]float64{mat.Row(nil, i, p), mat.Col(nil, i, p)} {
+			sum += floats.Norm(line, 1)/floats.Norm(line, math.Inf(1)) - 1
+		}
+	}
+	return sum / float64(2*n*max(1, n-1))
+}
+
+// Decorrelate replaces w by the nearest matrix with orthonormal rows. It reports
+// false if w is not finite.
+func Decorrelate(w *mat.Dense) bool {
+	var svd mat.SVD
+	if sum := mat.Sum(w); math.IsNaN(sum) || math.IsInf(sum, 0) || !svd.Factorize(w, mat.SVDThin) {
+		return false
+	}
+	var u, v mat.Dense
+	svd.UTo(&u)
+	svd.VTo(&v)
+	w.Mul(&u, v.T())
+	return true
+}
+
+func product(a, b mat.Matrix) *mat.Dense {
+	var p mat.Dense
+	p.Mul(a, b)
+	return &p
+}
+
+func identity(n int) *mat.Dense {
+	m := mat.NewDense(n, n, nil)
+	for i := range n {
+		m.Set(i, i, 1)
+	}
+	return m
+}
+
+func narrow(wide []float64) []float32 {
+	out := make([]float32, len(wide))
+	for i, v := range wide {
+		out[i] = float32(v)
+	}
+	return out
+}

@@ -1,0 +1,99 @@
+package ica
+
+import (
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kinesix/kinesix/internal/vec"
+)
+
+const (
+	momentsBlock = 224 // samples; not a power of two, whose rows would share cache sets
+	// Up to this many dimensions a block stays in the first-level cache, where
+	// plain dot products are as fast as any BLAS.
+	narrowDims = 64
+)
+
+// Moments accumulates the mean and covariance of any number of samples in
+// constant memory. How the samples are split over calls makes no difference.
+type Moments struct {
+	count    int64
+	origin   []float64 // the first sample; subtracting it keeps the sums small
+	sums     []float64
+	products *mat.SymDense
+	block    []float64 // one row per dimension
+	pending  int
+}
+
+// NewMoments returns the moments of no samples.
+func NewMoments(dims int) *Moments {
+	return &Moments{
+		origin:   make([]float64, dims),
+		sums:     make([]float64, dims),
+		products: mat.NewSymDense(dims, nil),
+		block:    make([]float64, dims*momentsBlock),
+	}
+}
+
+// Add takes whole samples.
+func (m *Moments) Add(samples []float32) {
+	dims := len(m.origin)
+	if m.count == 0 && len(samples) > 0 {
+		for i := range m.origin {
+			m.origin[i] = float64(samples[i])
+		}
+	}
+	for len(samples) > 0 {
+		n := min(len(samples)/dims, momentsBlock-m.pending)
+		for i, origin := range m.origin {
+			row, column := m.block[i*momentsBlock+m.pending:][:n], samples[i:]
+			for j := range row {
+				row[j] = float64(column[j*dims]) - origin
+			}
+		}
+		samples = samples[n*dims:]
+		m.count += int64(n)
+		if m.pending += n; m.pending == momentsBlock {
+			m.addBlock(m.sums, m.products)
+			m.pending = 0
+		}
+	}
+}
+
+func (m *Moments) addBlock(sums []float64, products *mat.SymDense) {
+	dims, into := len(sums), products.RawSymmetric()
+	row := func(i int) []float64 { return m.block[i*momentsBlock:][:m.pending] }
+	for i := range sums {
+		sums[i] += floats.Sum(row(i))
+	}
+	if dims > narrowDims {
+		blas64.Syrk(blas.NoTrans, 1, blas64.General{Rows: dims, Cols: m.pending, Stride: momentsBlock, Data: m.block}, 1, into)
+		return
+	}
+	for i := range dims {
+		for j := i; j < dims; j++ {
+			into.Data[i*dims+j] += vec.Dot64(row(i), row(j))
+		}
+	}
+}
+
+// Count returns the number of samples added.
+func (m *Moments) Count() int64 { return m.count }
+
+// Result returns the mean, and the covariance with Count as its divisor.
+func (m *Moments) Result() (mean []float64, covariance *mat.SymDense) {
+	dims := len(m.sums)
+	mean, covariance = append(mean, m.sums...), mat.NewSymDense(dims, nil)
+	covariance.CopySym(m.products)
+	if m.pending > 0 {
+		m.addBlock(mean, covariance)
+	}
+	share := 1 / float64(max(1, m.count))
+	floats.Scale(share, mean)
+	covariance.ScaleSym(share, covariance)
+	covariance.SymRankOne(covariance, -1, mat.NewVecDense(dims, mean))
+	floats.Add(mean, m.origin)
+	return mean, covariance
+}
