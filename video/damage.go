@@ -83,7 +83,7 @@ func (c *container) endsEarly() bool {
 		_, _, unread := c.video.Indexed(c.indexed)
 		return unread || c.cutShort || riffLength(c.Bytes(0, 8)) > c.Size()
 	case "gif":
-		return c.end+1 < c.Size() && !bytes.Equal(c.Bytes(c.Size()-1, 1), []byte(";"))
+		return c.end+1 < c.Size() && !bytes.Contains(c.Bytes(c.end-1, 2), []byte(";")) // the trailer
 	case "ogg":
 		const longestPage = 1 << 16
 		return lacksLastPage(c.Bytes(c.Size()-longestPage, longestPage))

@@ -19,7 +19,7 @@ const window = 8
 
 // These decoders return their errors, in order, from any number of threads. The
 // others conceal errors, and say where only when they run on one.
-var threadedCodecs = []string{"vp8", "vp9", "av1", "prores", "dnxhd", "ffv1"}
+var threadedCodecs = []string{"vp9", "av1", "prores", "dnxhd", "ffv1"}
 
 // direct decodes with libavcodec, which knows each picture's size, time and health.
 type direct struct {

@@ -78,9 +78,9 @@ func (r *Reader) startDirect(input io.Reader) error {
 }
 
 // needsSeeking recognises the files whose end is needed to read or check the rest:
-// a GIF, and an AVI or MP4 whose index comes last.
+// a GIF, an Ogg, and an AVI or MP4 whose index comes last.
 func needsSeeking(head []byte) bool {
-	if bytes.HasPrefix(head, []byte("GIF8")) || riffLength(head) > 0 {
+	if bytes.HasPrefix(head, []byte("GIF8")) || bytes.HasPrefix(head, []byte("OggS")) || riffLength(head) > 0 {
 		return true
 	}
 	for isMP4 := false; ; isMP4 = true {
