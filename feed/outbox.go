@@ -31,10 +31,10 @@ type letter struct {
 
 // outbox holds the messages for one stream until they are acknowledged.
 type outbox struct {
-	limit    int                         // bytes
-	patience time.Duration               // 0 never gives up
-	linger   time.Duration               // wait before sending a small batch
-	repair   func(context.Context) error // if set, recreates a stream that has gone
+	limit    int                                             // bytes
+	patience time.Duration                                   // 0 never gives up
+	linger   time.Duration                                   // wait before sending a small batch
+	repair   func(context.Context) (jetstream.Stream, error) // if set, recreates a stream that has gone
 
 	js      jetstream.JetStream
 	stop    context.CancelFunc
@@ -213,7 +213,7 @@ func (o *outbox) deliver(ctx context.Context, batch []letter) error {
 			}
 		}
 		if o.repair != nil && errors.Is(err, jetstream.ErrNoStreamResponse) {
-			_ = o.repair(ctx) // The next attempt shows whether it worked.
+			_, _ = o.repair(ctx) // The next attempt shows whether it worked.
 		}
 		if !store.Sleep(ctx, store.Pause) {
 			return errClosed

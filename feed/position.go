@@ -3,6 +3,7 @@ package feed
 import (
 	"hash/fnv"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/nats-io/nats.go"
@@ -44,6 +45,9 @@ func (m *Message) after(header nats.Header) position {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 			return position(n)
 		}
+	}
+	if slices.Contains(m.Flags, FlagGap) { // Another publisher says that it skipped, but not how far.
+		return atStart
 	}
 	return m.usualAfter()
 }

@@ -41,6 +41,7 @@ type reader struct {
 	since   time.Time // where to begin, if at is nowhere
 	until   uint64    // if set, stop after this sequence or when drained
 	at      mark
+	spoiled map[string]bool // subjects whose latest message was malformed
 }
 
 func (r *reader) run(ctx context.Context, events chan<- event) error {
@@ -153,9 +154,14 @@ func (r *reader) read(msg jetstream.Msg, received uint64) (event, error) {
 	}
 	if e.Message, err = Decode(msg.Data()); err != nil {
 		e.malformed = fmt.Errorf("%s, message %d: %w", msg.Subject(), r.at.Sequence, err)
+		r.spoiled[msg.Subject()] = true
 		return e, nil
 	}
 	e.Live = r.name == store.Live
 	e.after = e.Message.after(msg.Headers())
+	if r.spoiled[msg.Subject()] { // That may have been the frame before, so do not wait for it.
+		delete(r.spoiled, msg.Subject())
+		e.after = atStart
+	}
 	return e, nil
 }

@@ -52,11 +52,7 @@ func Subscribe(ctx context.Context, nc *nats.Conn, options Subscription) (*Subsc
 		}
 	}
 	for _, name := range []string{store.Clips, store.Live} {
-		stream, err := store.Retry(ctx, func(ctx context.Context) (jetstream.Stream, error) { return js.Stream(ctx, name) })
-		if err != nil {
-			return nil, err
-		}
-		s.addStream(js, name, stream.CachedInfo().State)
+		s.addStream(js, name, js.State(name))
 	}
 	// Storing the place now claims the name, and keeps what comes before the first message.
 	s.changed = true
@@ -65,7 +61,7 @@ func Subscribe(ctx context.Context, nc *nats.Conn, options Subscription) (*Subsc
 
 func (s *Subscriber) addStream(js jetstream.JetStream, name string, now jetstream.StreamState) {
 	o := &s.options
-	r := &reader{js: js, name: name, subject: o.subject(name), wants: o.filter(), since: o.Since}
+	r := &reader{js: js, name: name, subject: o.subject(name), wants: o.filter(), since: o.Since, spoiled: map[string]bool{}}
 	state := &reading{sorter: newSorter(o.Replay && o.Since.IsZero())}
 	if !o.Replay && o.Since.IsZero() {
 		r.at = mark{now.LastSeq, now.LastTime}

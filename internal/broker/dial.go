@@ -36,13 +36,14 @@ type dialer struct {
 	err     error
 }
 
-func connectEmbedded(ctx context.Context, options []nats.Option) (*nats.Conn, error) {
+// ConnectEmbedded is Flags.Connect for the embedded broker, whatever NATS_URL says.
+func ConnectEmbedded(ctx context.Context, extra ...nats.Option) (*nats.Conn, error) {
 	home, err := FindHome()
 	if err != nil {
 		return nil, err
 	}
 	d := &dialer{ctx: ctx, home: home}
-	options = append(options,
+	options := append(withDefaults(extra),
 		nats.SetCustomDialer(d),
 		nats.UserInfoHandler(func() (string, string) { return d.address.User, d.address.Password }),
 		nats.TokenHandler(func() string { return d.address.Token }),

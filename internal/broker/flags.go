@@ -68,7 +68,23 @@ func (f Flags) Embedded() bool { return f.Resolved().URL == "" }
 // reconnects for ever. The first attempt fails in bounded time.
 func (f Flags) Connect(ctx context.Context, extra ...nats.Option) (*nats.Conn, error) {
 	f = f.Resolved()
-	options := append([]nats.Option{
+	if f.URL == "" {
+		return ConnectEmbedded(ctx, extra...)
+	}
+
+	login, err := f.login()
+	if err != nil {
+		return nil, err
+	}
+	nc, err := nats.Connect(f.URL, append(login, withDefaults(extra)...)...)
+	if err != nil {
+		return nil, f.explain(err)
+	}
+	return nc, nil
+}
+
+func withDefaults(extra []nats.Option) []nats.Option {
+	return append([]nats.Option{
 		nats.Name("kinesix " + filepath.Base(os.Args[0])),
 		nats.Timeout(5 * time.Second),
 		nats.MaxReconnects(-1),
@@ -80,19 +96,6 @@ func (f Flags) Connect(ctx context.Context, extra ...nats.Option) (*nats.Conn, e
 		// Whatever matters comes back from the call that it affects.
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
 	}, extra...)
-	if f.URL == "" {
-		return connectEmbedded(ctx, options)
-	}
-
-	login, err := f.login()
-	if err != nil {
-		return nil, err
-	}
-	nc, err := nats.Connect(f.URL, append(login, options...)...)
-	if err != nil {
-		return nil, f.explain(err)
-	}
-	return nc, nil
 }
 
 func (f Flags) login() ([]nats.Option, error) {

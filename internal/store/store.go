@@ -30,17 +30,22 @@ const liveShare = 4
 // Subject matches the messages of a stream with this bank and source, either of
 // which may be "*".
 func Subject(stream, bank, source string) string {
-	kind := "clip"
+	return "kinesix.features." + Kind(stream) + "." + bank + "." + source
+}
+
+// Kind is a stream's token in subjects.
+func Kind(stream string) string {
 	if stream == Live {
-		kind = "live"
+		return "live"
 	}
-	return "kinesix.features." + kind + "." + bank + "." + source
+	return "clip"
 }
 
 // Store is JetStream with the streams of features in place.
 type Store struct {
 	jetstream.JetStream
 	replicas int
+	streams  map[string]jetstream.Stream
 }
 
 // Open creates the streams of features, with so many replicas, if they are not
@@ -54,15 +59,16 @@ func Open(ctx context.Context, nc *nats.Conn, replicas int) (*Store, error) {
 	if replicas == 0 && nc.ConnectedClusterName() != "" {
 		replicas = 3
 	}
-	s := &Store{js, max(replicas, 1)}
-	_, err = s.Ensure(ctx, jetstream.StreamConfig{
+	s := &Store{js, max(replicas, 1), map[string]jetstream.Stream{}}
+	s.streams[Clips], err = s.Ensure(ctx, jetstream.StreamConfig{
 		Name: Clips, Description: "Kinesix: features of clips, kept until removed",
 		Subjects: []string{Subject(Clips, "*", "*")}, Discard: jetstream.DiscardNew,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return s, s.EnsureLive(ctx)
+	s.streams[Live], err = s.EnsureLive(ctx)
+	return s, err
 }
 
 // Ensure returns the stream, creating it if it is not there.
@@ -84,7 +90,7 @@ func (s *Store) Ensure(ctx context.Context, config jetstream.StreamConfig) (jets
 // EnsureLive creates the stream for cameras if it is not there. A server does not
 // tell clients its size, but refuses a stream that would not fit: so this finds
 // a size that fits, and keeps a share of it.
-func (s *Store) EnsureLive(ctx context.Context) error {
+func (s *Store) EnsureLive(ctx context.Context) (jetstream.Stream, error) {
 	config := jetstream.StreamConfig{
 		Name: Live, Description: "Kinesix: recent features of cameras",
 		Subjects: []string{Subject(Live, "*", "*")}, MaxAge: LiveAge,
@@ -101,12 +107,11 @@ func (s *Store) EnsureLive(ctx context.Context) error {
 			continue
 		}
 		if err != nil || stream.CachedInfo().Config.Description != trial.Description {
-			return err
+			return stream, err
 		}
 		settled := stream.CachedInfo().Config
 		settled.Description, settled.MaxBytes = config.Description, settled.MaxBytes/liveShare
-		_, err = Retry(ctx, func(ctx context.Context) (jetstream.Stream, error) { return s.UpdateStream(ctx, settled) })
-		return err
+		return Retry(ctx, func(ctx context.Context) (jetstream.Stream, error) { return s.UpdateStream(ctx, settled) })
 	}
 }
 

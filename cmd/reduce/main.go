@@ -1,0 +1,21 @@
+// Reduce learns, applies and serves the banks that reduce 24 motion channels to
+// six features, and reads the feed from NATS.
+package main
+
+import (
+	"github.com/kinesix/kinesix/internal/broker/embedded"
+	"github.com/kinesix/kinesix/internal/cli"
+)
+
+type commands struct {
+	Tail   tailCommand   `cmd:"" help:"Replay and follow features from NATS."`
+	List   listCommand   `cmd:"" help:"List what is stored on NATS."`
+	Remove removeCommand `cmd:"" help:"Remove stored sources from NATS."`
+	Broker brokerCommand `cmd:"" help:"Keep the embedded broker running, and print its URL."`
+	Serve  serveCommand  `cmd:"" help:"Republish messages that carry the 24 channels, reduced by another bank."`
+}
+
+func main() {
+	embedded.Main()
+	cli.Main("reduce", "Read Kinesix's features from NATS, and learn, apply and inspect the banks that make them.", &commands{})
+}

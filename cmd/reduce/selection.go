@@ -1,0 +1,56 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/broker"
+)
+
+// selection is the flags that choose messages from the feed.
+type selection struct {
+	New     bool         `xor:"start" help:"Skip what is already stored."`
+	Since   moment       `xor:"start" placeholder:"TIME" help:"Begin with what was stored then: 10m (ago), 2026-05-01, \"2026-05-01 14:30\" or RFC 3339."`
+	Follow  bool         `negatable:"" default:"true" help:"Wait for new messages. With --no-follow, stop after what is stored."`
+	Sources []string     `name:"source" placeholder:"NAME" help:"Only these sources."`
+	OnlyRun string       `name:"run" placeholder:"ID" help:"Only this run."`
+	Shard   feed.Shard   `placeholder:"I/N" help:"Only share I of N of the sources, from 0/N."`
+	NATS    broker.Flags `embed:""`
+}
+
+func (s *selection) subscription() feed.Subscription {
+	return feed.Subscription{
+		Replay: !s.New, Since: s.Since.time, StopAtEnd: !s.Follow,
+		Sources: s.Sources, Run: s.OnlyRun, Shard: s.Shard, Replicas: s.NATS.Replicas,
+	}
+}
+
+// moment is a time, or a duration before now.
+type moment struct{ time time.Time }
+
+func (m *moment) UnmarshalText(text []byte) error {
+	if ago, err := time.ParseDuration(string(text)); err == nil {
+		m.time = time.Now().Add(-ago.Abs())
+		return nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", time.DateOnly} {
+		if t, err := time.ParseInLocation(layout, string(text), time.Local); err == nil {
+			m.time = t
+			return nil
+		}
+	}
+	return errors.New(`expected a duration such as 10m, or a time such as "2026-05-01 14:30"`)
+}
+
+// skipLog reports skipped messages, ever more rarely, so that a faulty publisher
+// cannot flood the log.
+type skipLog struct{ count int }
+
+func (l *skipLog) report(err error) {
+	if l.count++; l.count <= 4 || l.count&(l.count-1) == 0 {
+		fmt.Fprintf(os.Stderr, "reduce: skipped (%d so far): %v\n", l.count, err)
+	}
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/internal/broker"
+	"github.com/kinesix/kinesix/internal/cli"
+	"github.com/kinesix/kinesix/internal/rebank"
+)
+
+type serveCommand struct {
+	Bank string `required:"" placeholder:"NAME|FILE" help:"orthonormal, laguerre, ica, mean or a bank file."`
+
+	selection `embed:""`
+
+	Durable string `placeholder:"NAME" help:"The name under which its place is kept. Default: made from the bank and the selection."`
+}
+
+func (*serveCommand) Help() string {
+	return `Reads what ingest --channels has stored and goes on to store, and publishes it under the new bank's subject. Started again, it resumes where it stopped.
+
+Examples:
+
+  reduce serve --bank laguerre --no-follow     the stored clips, without decoding them again
+  reduce serve --bank mine.json --shard 0/2    half of the cameras; run 1/2 elsewhere`
+}
+
+func (c *serveCommand) Run(ctx context.Context) error {
+	bank, err := filters.Load(c.Bank, "")
+	if err != nil {
+		return cli.Usage(err)
+	}
+	nc, err := c.NATS.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer nc.Close()
+
+	from := c.subscription()
+	from.Durable = cmp.Or(c.Durable, fmt.Sprintf("reduce serve %s %q %s", bank.ID(), c.Sources, c.OnlyRun))
+	counts, err := rebank.Serve(ctx, nc, rebank.Options{
+		From: from,
+		Bank: func(model string) (*filters.Bank, error) {
+			if c.Bank == "ica" { // Each preset has its own.
+				return filters.Load(c.Bank, model)
+			}
+			if err := bank.Suits(model); err != nil {
+				return nil, err
+			}
+			return bank, nil
+		},
+		Ready:   func() { fmt.Fprintf(os.Stderr, "Serving %s on %s\n", bank.ID(), broker.URL(nc)) },
+		Skipped: new(skipLog).report,
+	})
+	fmt.Fprintf(os.Stderr, "Reduced %d frames. Skipped %d malformed messages, %d frames of another motion model and %d without channels (see ingest --channels).\n",
+		counts.Reduced, counts.Malformed, counts.Unsuited, counts.Bare)
+	if err == nil && !c.Follow && counts.Unsuited > 0 {
+		return cli.ErrReported
+	}
+	return err
+}

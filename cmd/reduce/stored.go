@@ -1,0 +1,151 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"text/tabwriter"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/broker"
+	"github.com/kinesix/kinesix/internal/cli"
+	"github.com/kinesix/kinesix/internal/store"
+)
+
+// withHoldings connects, and calls use with what is stored and its size in bytes.
+func withHoldings(ctx context.Context, flags broker.Flags, use func(*store.Store, []store.Holding, uint64) error) error {
+	nc, err := flags.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer nc.Close()
+	js, err := store.Open(ctx, nc, flags.Replicas)
+	if err != nil {
+		return err
+	}
+	holdings, bytes, err := js.Holdings(ctx)
+	if err != nil {
+		return err
+	}
+	return use(js, holdings, bytes)
+}
+
+type listCommand struct {
+	JSON bool         `help:"Print JSON Lines."`
+	NATS broker.Flags `embed:""`
+}
+
+// listed is a holding, and how its latest run stands.
+type listed struct {
+	Source   string    `json:"source"`
+	Kind     string    `json:"kind"`
+	Bank     string    `json:"bank"`
+	Messages uint64    `json:"messages"`
+	Stored   time.Time `json:"stored"`
+	Run      string    `json:"run"`
+	Status   string    `json:"status"`
+}
+
+func (c *listCommand) Run(ctx context.Context) error {
+	return withHoldings(ctx, c.NATS, func(js *store.Store, holdings []store.Holding, bytes uint64) error {
+		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+		if !c.JSON && len(holdings) > 0 {
+			fmt.Fprintln(table, "SOURCE\tKIND\tBANK\tMESSAGES\tLAST STORED\tLAST RUN\tSTATUS")
+		}
+		for _, h := range holdings {
+			row, err := describeHolding(ctx, js, h)
+			if err != nil {
+				return err
+			}
+			if c.JSON {
+				err = json.NewEncoder(os.Stdout).Encode(row)
+			} else {
+				_, err = fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\t%s\t%s\n", feed.SafeName(row.Source), row.Kind, feed.SafeName(row.Bank),
+					row.Messages, row.Stored.Local().Format(time.DateTime), feed.SafeName(row.Run), feed.SafeName(row.Status))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		err := table.Flush()
+		fmt.Fprintf(os.Stderr, "%s stored on %s\n", humanize.Bytes(bytes), broker.URL(js.Conn()))
+		return err
+	})
+}
+
+func describeHolding(ctx context.Context, js *store.Store, h store.Holding) (listed, error) {
+	last, err := js.Last(ctx, h)
+	if err != nil {
+		return listed{}, fmt.Errorf("%s: %w", h.Source, err)
+	}
+	row := listed{Source: h.Source, Kind: store.Kind(h.Stream), Bank: h.Bank, Messages: h.Messages, Stored: last.Time, Status: "unreadable"}
+	if m, err := feed.Decode(last.Data); err == nil {
+		row.Run, row.Status = m.Run, cmp.Or(string(m.Status), "unfinished")
+	}
+	return row, nil
+}
+
+type removeCommand struct {
+	Sources []string     `arg:"" optional:"" name:"source" help:"Sources, as reduce list names them."`
+	All     bool         `help:"Remove every source."`
+	Bank    string       `placeholder:"NAME" help:"Remove only what this bank gave."`
+	NATS    broker.Flags `embed:""`
+}
+
+func (*removeCommand) Help() string {
+	return `Removes every stored run of each source. This cannot be undone.
+
+Examples:
+
+  reduce remove street door
+  reduce remove --all --bank laguerre`
+}
+
+func (c *removeCommand) Run(ctx context.Context) error {
+	if c.All == (len(c.Sources) > 0) {
+		return cli.Usagef("name the sources to remove, or give --all")
+	}
+	return withHoldings(ctx, c.NATS, func(js *store.Store, holdings []store.Holding, _ uint64) (err error) {
+		removed := map[string]bool{}
+		for _, h := range holdings {
+			if !c.All && !slices.Contains(c.Sources, h.Source) || c.Bank != "" && c.Bank != h.Bank {
+				continue
+			}
+			if err := js.Remove(ctx, h); err != nil {
+				return fmt.Errorf("%s: %w", h.Source, err)
+			}
+			removed[h.Source] = true
+			fmt.Fprintf(os.Stderr, "Removed %s (%s, %d messages)\n", feed.SafeName(h.Source), feed.SafeName(h.Bank), h.Messages)
+		}
+		for _, source := range c.Sources {
+			if !removed[source] {
+				fmt.Fprintf(os.Stderr, "reduce: %s: nothing like that is stored; see reduce list\n", source)
+				err = cli.ErrReported
+			}
+		}
+		return err
+	})
+}
+
+type brokerCommand struct{}
+
+func (*brokerCommand) Help() string {
+	return `The embedded broker exits after 10 s without clients. This keeps it up until Ctrl-C, for programs that cannot start it, such as the nats client.`
+}
+
+func (*brokerCommand) Run(ctx context.Context) error {
+	nc, err := broker.ConnectEmbedded(ctx)
+	if err != nil {
+		return err
+	}
+	defer nc.Close()
+	fmt.Println(broker.URL(nc))
+	<-ctx.Done()
+	return nil
+}
