@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -116,13 +117,10 @@ func (r *run) stream(reading, writing context.Context, stopReading func()) error
 
 	failed := stages.Wait()
 	closed := source.Close() // last, as a source may own the frames' memory
-	switch {
-	case failed != nil:
-		return failed
-	case errors.Is(ended, io.EOF):
-		return closed
+	if errors.Is(ended, io.EOF) {
+		ended = nil
 	}
-	return ended
+	return cmp.Or(failed, closed, ended)
 }
 
 func (r *run) write(ctx context.Context, analysed <-chan *slot, free chan<- *slot) error {

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/kinesix/kinesix/configs"
+	"github.com/kinesix/kinesix/internal/cli"
+	"github.com/kinesix/kinesix/pipeline"
+)
+
+// analysisFlags decide what is computed.
+type analysisFlags struct {
+	Config   string  `placeholder:"NAME|FILE" default:"default" help:"A preset (default, paper) or a YAML file. Flags override it."`
+	Bank     string  `placeholder:"NAME|FILE" help:"orthonormal (the default), laguerre, ica, mean, or a bank file."`
+	Samples  *int    `placeholder:"N" help:"Points per frame, up to 1000. The default is 10."`
+	Seed     *uint64 `placeholder:"N" help:"Decides which points are drawn. The default is fixed."`
+	Channels bool    `help:"Also carry the 24 motion channels."`
+	Colour   bool    `aliases:"color" help:"Also carry luminance, red-green and blue-yellow contrast at six scales."`
+}
+
+func (f analysisFlags) options() (pipeline.Options, error) {
+	config, err := configs.Load(f.Config)
+	if err != nil {
+		return pipeline.Options{}, cli.Usage(err)
+	}
+	config.Bank = cmp.Or(f.Bank, config.Bank)
+	config.Samples = *cmp.Or(f.Samples, &config.Samples)
+	config.Seed = *cmp.Or(f.Seed, &config.Seed)
+	return pipeline.Options{Config: config, Channels: f.Channels, Colour: f.Colour}, cli.Usage(config.Validate())
+}

@@ -1,0 +1,12 @@
+// Command ingest turns clips and cameras into motion features.
+package main
+
+import "github.com/kinesix/kinesix/internal/cli"
+
+type commands struct {
+	Run runCommand `cmd:"" default:"withargs" help:"Analyse clips or cameras. The word run may be left out."`
+}
+
+func main() {
+	cli.Main("ingest", "Video in, motion features out.", &commands{})
+}

@@ -1,0 +1,137 @@
+package batch
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unicode"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/pipeline"
+)
+
+// stepsPerClip is how finely the bar divides a clip.
+const stepsPerClip = 1000
+
+// Report prints a line about each input and, on a terminal, keeps a progress bar
+// below those lines. It is safe for concurrent use.
+type Report struct {
+	out     *os.File
+	total   int
+	ticking sync.WaitGroup
+	stop    chan struct{}
+
+	mu       sync.Mutex
+	bar      *progressbar.ProgressBar // nil unless out is a terminal
+	running  map[string]*progress
+	ended    int
+	complete int
+}
+
+// progress is how far a clip has got. The count that it claims may be wrong, or 0.
+type progress struct {
+	read    atomic.Int64
+	claimed int
+}
+
+// NewReport starts a report on the given number of inputs.
+func NewReport(out *os.File, inputs int, withBar bool) *Report {
+	r := &Report{out: out, total: inputs, stop: make(chan struct{}), running: map[string]*progress{}}
+	if !withBar || inputs == 0 || !term.IsTerminal(int(out.Fd())) {
+		return r
+	}
+	r.bar = progressbar.NewOptions(stepsPerClip*inputs, progressbar.OptionSetWriter(out),
+		progressbar.OptionSetWidth(30), progressbar.OptionSetPredictTime(true), progressbar.OptionClearOnFinish())
+	r.ticking.Go(func() {
+		for {
+			select {
+			case <-time.After(100 * time.Millisecond):
+				r.draw()
+			case <-r.stop:
+				return
+			}
+		}
+	})
+	return r
+}
+
+func (r *Report) begin(source string, claimed int) *progress {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.running[source] = &progress{claimed: claimed}
+	return r.running[source]
+}
+
+func (r *Report) draw() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	steps, frames := stepsPerClip*r.ended, 0
+	for _, p := range r.running {
+		read := int(p.read.Load())
+		frames += read
+		if p.claimed > 0 {
+			steps += min(stepsPerClip*read/p.claimed, stepsPerClip-1)
+		}
+	}
+	if r.total == 1 {
+		r.bar.Describe(fmt.Sprintf("%d frames", frames))
+	} else {
+		r.bar.Describe(fmt.Sprintf("%d/%d clips", r.ended, r.total))
+	}
+	_ = r.bar.Set(steps) // a bar that cannot be drawn is no reason to stop
+}
+
+// Done prints how an input ended.
+func (r *Report) Done(source, path string, result pipeline.Result) {
+	summary := fmt.Sprintf("%d frames, %d samples in %.2f s (%.0f frames/s)",
+		result.Frames, result.Samples, result.Elapsed.Seconds(), float64(result.Frames)/result.Elapsed.Seconds())
+	switch {
+	case result.Err != nil && result.Frames == 0:
+		summary = result.Err.Error()
+	case result.Err != nil:
+		summary = fmt.Sprintf("%v; %s", result.Err, summary)
+	}
+	r.end(source, path, summary, result.Status == feed.Complete)
+}
+
+// Skipped prints that an input was finished by an earlier run.
+func (r *Report) Skipped(path string) { r.end("", path, "already done", true) }
+
+func (r *Report) end(source, path, summary string, complete bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.running, source)
+	r.ended++
+	if complete {
+		r.complete++
+	}
+	if r.bar != nil {
+		_ = r.bar.Clear()
+	}
+	if strings.ContainsFunc(path, unicode.IsControl) {
+		path = strconv.Quote(path) // a name is text, not a command to the terminal
+	}
+	fmt.Fprintf(r.out, "%s: %s\n", path, strings.ReplaceAll(summary, "\n", "; "))
+}
+
+// Close removes the bar, sums up a batch that had trouble, and reports whether
+// every input was complete.
+func (r *Report) Close() (allComplete bool) {
+	close(r.stop)
+	r.ticking.Wait()
+	if r.bar != nil {
+		_ = r.bar.Clear()
+	}
+	if r.complete < r.total && r.total > 1 {
+		fmt.Fprintf(r.out, "%d of %d inputs complete, %d not complete, %d not started\n",
+			r.complete, r.total, r.ended-r.complete, r.total-r.ended)
+	}
+	return r.complete == r.total
+}
