@@ -31,7 +31,7 @@ saliency:
     colour: 1
     orientation: 1
     flicker: 1
-    motion: 20
+    motion: 40
 
   # Contrast is taken between each centre level (0 to 2, where 0 is the grid) and
   # each surround, which lies this many levels coarser (1 to 5).

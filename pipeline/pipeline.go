@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"sync"
 	"time"
@@ -116,6 +117,13 @@ func New(options Options) (*Pipeline, error) {
 
 // Options returns the options in force, with Bank and Run filled in.
 func (p *Pipeline) Options() Options { return p.options }
+
+// Fingerprint is the same for two pipelines that make the same numbers of a source.
+func (p *Pipeline) Fingerprint() string {
+	o := p.options
+	o.Config.Bank = p.bank
+	return fmt.Sprintf("%s %+v %t %t %v %v", p.model, o.Config, o.Channels, o.Colour, o.Start, o.Duration)
+}
 
 // RunAll runs the jobs in order, as many at a time as there are cores, and calls
 // done, from one goroutine at a time, as each ends. After ctx is cancelled no more

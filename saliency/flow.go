@@ -5,6 +5,10 @@ import (
 	"github.com/kinesix/kinesix/internal/vec"
 )
 
+// halfSlope is half of the five-point derivative. Three points would understate a
+// band-passed picture's gradient, and so overstate its speed, by a third.
+var halfSlope = []float32{1.0 / 24, -8.0 / 24, 0, 8.0 / 24, -1.0 / 24}
+
 // flow is the velocity at one scale, over the whole of its level or a window of
 // it, in the level's own pixels per frame.
 type flow struct {
@@ -44,8 +48,8 @@ func (f *flow) measure(previous, current *plane.Plane, config MotionConfig) {
 	sum := f.scratch
 	vec.Combine(sum.Pix, f.before.Pix, f.after.Pix, 1, 1)
 	sum.Extend()
-	vec.Combine(f.gx.Pix, sum.Shifted(1, 0), sum.Shifted(-1, 0), 0.25, -0.25)
-	vec.Combine(f.gy.Pix, sum.Shifted(0, 1), sum.Shifted(0, -1), 0.25, -0.25)
+	f.gx.FilterAcross(sum, halfSlope)
+	f.gy.FilterDown(sum, halfSlope)
 
 	remaining, undone := f.p, f.q
 	vec.Combine(remaining.Pix, f.before.Pix, f.after.Pix, 1, -1)

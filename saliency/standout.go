@@ -8,10 +8,10 @@ import (
 // Speeds here are in pixels of the map's level per reference frame, and
 // brightness runs from 0 to 1.
 const (
-	briskSpeed       = 0.3   // against the background; it scores a half
+	briskSpeed       = 0.25  // against the background; it scores a half
 	backgroundSpread = 0.1   // speeds this close count as the same motion
 	faintGradient    = 0.002 // below it a velocity is hardly to be trusted
-	faintChange      = 0.008 // below it a pixel hardly differs from the background
+	faintChange      = 0.004 // below it a pixel hardly differs from the background
 	misfitPenalty    = 15
 	faintStandout    = 0.001 // a map that peaks below it is noise
 )

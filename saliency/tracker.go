@@ -7,10 +7,10 @@ import (
 
 const (
 	// surround is how many levels coarser than itself a band's surround is.
-	surround = 2
+	surround = 1
 	// window is the side of the square on which one pixel's velocity depends: the
-	// pooling filter, and a pixel more each way for the gradient.
-	window = 11
+	// pooling filter, and two pixels more each way for the gradient.
+	window = 13
 	// windowCost is about how many cells of the whole grid cost as much as a window.
 	windowCost = 400
 )

@@ -1,12 +1,16 @@
 // Command ingest turns clips and cameras into motion features.
 package main
 
-import "github.com/kinesix/kinesix/internal/cli"
+import (
+	"github.com/kinesix/kinesix/internal/broker/embedded"
+	"github.com/kinesix/kinesix/internal/cli"
+)
 
 type commands struct {
 	Run runCommand `cmd:"" default:"withargs" help:"Analyse clips or cameras. The word run may be left out."`
 }
 
 func main() {
+	embedded.Main()
 	cli.Main("ingest", "Video in, motion features out.", &commands{})
 }

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -55,6 +57,7 @@ func Main(name, description string, grammar any, options ...kong.Option) {
 		kong.Embed(&common{}),
 		kong.Vars{"version": name + " " + Version},
 		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Help(help),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 	}, options...)...)
 
@@ -78,4 +81,27 @@ func report(name string, err error) (status int) {
 		return exitUsage
 	}
 	return exitFailed
+}
+
+// help adds to a program's own help that of its default command, whose flags are
+// the ones that most people are looking for.
+func help(options kong.HelpOptions, ctx *kong.Context) error {
+	usual := ctx.Model.DefaultCmd
+	if usual == nil || slices.ContainsFunc(ctx.Args, func(arg string) bool { return !strings.HasPrefix(arg, "-") }) {
+		return kong.DefaultHelpPrinter(options, ctx)
+	}
+	for _, args := range [][]string{{usual.Name}, nil} {
+		traced, err := kong.Trace(ctx.Kong, args)
+		if err != nil {
+			return err
+		}
+		if args == nil {
+			traced.Path = traced.Path[:1] // the program, not the command that it implies
+			fmt.Fprintln(ctx.Stdout)
+		}
+		if err := kong.DefaultHelpPrinter(options, traced); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -22,12 +22,21 @@ func binomial(length int) []float32 {
 // Blur filters p down and across, as if it were surrounded by zeros. The scratch
 // plane has p's size.
 func (p *Plane) Blur(taps []float32, scratch *Plane) {
-	radius := len(taps) / 2
 	p.Isolate()
 	// The zeros between rows pass through to scratch, but not those before the first.
 	clear(scratch.from(-reach, 0)[:reach])
-	vec.Convolve(scratch.Pix, p.from(0, -radius), p.Stride, taps)
-	vec.Convolve(p.Pix, scratch.from(-radius, 0), 1, taps)
+	scratch.FilterDown(p, taps)
+	p.FilterAcross(scratch, taps)
+}
+
+// FilterAcross sets p to src filtered along its rows, reading beyond src's edges.
+func (p *Plane) FilterAcross(src *Plane, taps []float32) {
+	vec.Convolve(p.Pix, src.from(-(len(taps)/2), 0), 1, taps)
+}
+
+// FilterDown sets p to src filtered along its columns, reading beyond src's edges.
+func (p *Plane) FilterDown(src *Plane, taps []float32) {
+	vec.Convolve(p.Pix, src.from(0, -(len(taps)/2)), p.Stride, taps)
 }
 
 // Erode replaces each value by the least in its 3x3 neighbourhood.

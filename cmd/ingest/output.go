@@ -1,0 +1,135 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"golang.org/x/term"
+
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/atomicfile"
+	"github.com/kinesix/kinesix/internal/broker"
+	"github.com/kinesix/kinesix/internal/cli"
+	"github.com/kinesix/kinesix/internal/export"
+	"github.com/kinesix/kinesix/internal/ordered"
+	"github.com/kinesix/kinesix/internal/sources"
+	"github.com/kinesix/kinesix/pipeline"
+)
+
+// outputFlags say where the messages go.
+type outputFlags struct {
+	Out    string `group:"Output" placeholder:"FILE|DIR/" help:"Write a .jsonl, .csv or .parquet file, a file for each source, or - for standard output. Without --nats, nothing is published."`
+	Format string `group:"Output" placeholder:"NAME" help:"jsonl (the default), csv or parquet, for a folder or standard output."`
+	Resume bool   `group:"Output" help:"With --out DIR/, skip the clips that an earlier run finished with the same settings."`
+
+	NATS broker.Flags `embed:""`
+}
+
+func (f outputFlags) toTerminal() bool { return f.Out == "-" && term.IsTerminal(int(os.Stdout.Fd())) }
+
+// output is the sinks of a run.
+type output struct {
+	sinks   []pipeline.Sink
+	closers []func(context.Context) error
+	resumed *export.Sink
+}
+
+func (f outputFlags) open(ctx context.Context, p *pipeline.Pipeline, entries []sources.Entry, inputs []string, sequenceRate float64) (*output, error) {
+	switch {
+	case f.Resume && !export.IsFolder(f.Out):
+		return nil, cli.Usagef("--resume needs --out DIR/, where it finds what is done")
+	case f.Format != "" && f.Out == "":
+		return nil, cli.Usagef("--format needs --out")
+	}
+	o := &output{}
+	// The broker comes first: a file is in place only once its clip is published too.
+	if f.Out == "" || f.NATS.URL != "" {
+		if err := o.publish(ctx, f.NATS); err != nil {
+			return nil, err
+		}
+	}
+	if f.Out == "" {
+		return o, nil
+	}
+	files, err := export.Open(f.Out, export.Options{Format: f.Format, Inputs: inputs, Settings: fingerprint(p, sequenceRate)})
+	if errors.Is(err, export.ErrFormat) || errors.Is(err, atomicfile.ErrIsInput) {
+		err = cli.Usage(err)
+	}
+	if err != nil {
+		return nil, errors.Join(err, o.close(ctx))
+	}
+	o.save(files, f, entries)
+	return o, nil
+}
+
+// fingerprint covers everything but the input that decides a result.
+func fingerprint(p *pipeline.Pipeline, sequenceRate float64) string {
+	return fmt.Sprintf("%s %v", p.Fingerprint(), sequenceRate)
+}
+
+func (o *output) publish(ctx context.Context, flags broker.Flags) error {
+	nc, err := flags.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	publisher, err := feed.NewPublisher(ctx, nc, feed.PublisherOptions{Replicas: flags.Replicas})
+	if err != nil {
+		nc.Close()
+		return err
+	}
+	o.sinks = append(o.sinks, publisher)
+	o.closers = append(o.closers, func(context.Context) error { defer nc.Close(); return publisher.Close() })
+	if flags.Embedded() {
+		fmt.Fprintf(os.Stderr, "Publishing to the embedded broker at %s. Read the features, now or later, with: reduce tail\n", nc.ConnectedUrlRedacted())
+	}
+	return nil
+}
+
+func (o *output) save(files *export.Sink, f outputFlags, entries []sources.Entry) {
+	var sink pipeline.Sink = files
+	if f.Resume {
+		o.resumed = files
+	}
+	if !export.IsFolder(f.Out) {
+		var clips []string
+		for _, entry := range entries {
+			if entry.Camera == nil {
+				clips = append(clips, entry.Name)
+			}
+		}
+		inOrder := ordered.New(files, clips)
+		sink, o.closers = inOrder, append(o.closers, inOrder.Flush)
+	}
+	o.sinks = append(o.sinks, sink)
+	o.closers = append(o.closers, func(context.Context) error { return files.Close() })
+}
+
+func (o *output) finished(entry sources.Entry) bool {
+	return o.resumed != nil && o.resumed.Finished(entry.Name, entry.Path)
+}
+
+// Write gives m to every sink. If one refuses an end message, the others learn that
+// the source failed.
+func (o *output) Write(ctx context.Context, m *feed.Message) (failed error) {
+	for _, sink := range o.sinks {
+		err := sink.Write(ctx, m)
+		if err == nil || failed != nil {
+			continue
+		}
+		if failed = err; m.Type == feed.TypeEnd {
+			end := *m
+			end.Status, end.Error = feed.Failed, err.Error()
+			m = &end
+		}
+	}
+	return failed
+}
+
+func (o *output) close(ctx context.Context) (err error) {
+	for _, closer := range o.closers {
+		err = errors.Join(err, closer(context.WithoutCancel(ctx)))
+	}
+	return err
+}

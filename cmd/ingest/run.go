@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/kinesix/kinesix/internal/batch"
+	"github.com/kinesix/kinesix/internal/cli"
+	"github.com/kinesix/kinesix/internal/sources"
+	"github.com/kinesix/kinesix/pipeline"
+)
+
+type runCommand struct {
+	Sources []string `arg:"" name:"source" help:"Files, folders, globs, - for standard input, rtsp:// or http:// addresses, camera devices."`
+
+	Sequence bool    `group:"Input" help:"Each source is a folder, glob or pattern of numbered pictures."`
+	FPS      float64 `group:"Input" default:"30" help:"Frames a second of a --sequence."`
+	Start    moment  `group:"Input" placeholder:"TIME" help:"Leave out the frames before this time, such as 90, 1:30 or 1m30s."`
+	Duration *moment `group:"Input" placeholder:"TIME" help:"Stop this long after --start."`
+
+	Analysis   analysisFlags  `embed:"" group:"Analysis"`
+	Recordings recordingFlags `embed:"" group:"Pictures"`
+	Output     outputFlags    `embed:""`
+}
+
+func (*runCommand) Help() string {
+	return `Examples:
+
+  ingest clip.mp4                       publish to the embedded broker; read with: reduce tail
+  ingest clips/ --out features.parquet  a folder of clips into one table
+  ingest clips/ --out done/ --resume    a file for each clip; skip those already done
+  ingest clip.mp4 --preview seen.mp4    see what it finds
+  ingest rtsp://camera/stream --nats nats://server:4222
+
+Exit status: 0 all done, 1 some input failed or was damaged, 2 wrong usage.`
+}
+
+func (c *runCommand) Run(ctx context.Context) error {
+	p, err := c.pipeline()
+	if err != nil {
+		return err
+	}
+	entries, err := c.entries()
+	if err != nil {
+		return err
+	}
+	inputs := []string{c.Analysis.Config, p.Options().Config.Bank}
+	for _, entry := range entries {
+		inputs = append(inputs, entry.Files...)
+	}
+	recordings, err := c.Recordings.recordings(len(entries), inputs)
+	if err != nil {
+		return err
+	}
+	if c.Output.Resume && c.Recordings.any() {
+		return cli.Usagef("--resume cannot tell whether a preview or maps were finished; leave one or the other out")
+	}
+	out, err := c.Output.open(ctx, p, entries, inputs, c.sequenceRate())
+	if err != nil {
+		return err
+	}
+
+	report := batch.NewReport(os.Stderr, len(entries), !c.Output.toTerminal())
+	entries = slices.DeleteFunc(entries, func(entry sources.Entry) bool {
+		finished := out.finished(entry)
+		if finished {
+			report.Skipped(entry.Path)
+		}
+		return finished
+	})
+	batch.Run(ctx, p, entries, out, recordings, report)
+	if !report.Close() {
+		err = cli.ErrReported
+	}
+	if failed := out.close(ctx); failed != nil {
+		return failed
+	}
+	return err
+}
+
+func (c *runCommand) pipeline() (*pipeline.Pipeline, error) {
+	options, err := c.Analysis.options()
+	if err != nil {
+		return nil, err
+	}
+	options.Start = time.Duration(c.Start)
+	if c.Duration != nil {
+		if options.Duration = time.Duration(*c.Duration); options.Duration == 0 {
+			return nil, cli.Usage(errors.New("--duration must be above 0"))
+		}
+	}
+	p, err := pipeline.New(options)
+	return p, cli.Usage(err)
+}
+
+func (c *runCommand) sequenceRate() float64 {
+	if c.Sequence {
+		return c.FPS
+	}
+	return 0
+}
+
+func (c *runCommand) entries() ([]sources.Entry, error) {
+	if !(c.FPS >= 0.001 && c.FPS <= 100_000) {
+		return nil, cli.Usagef("--fps is %v; it must be from 0.001 to 100000", c.FPS)
+	}
+	return sources.List(c.Sources, sources.Options{SequenceRate: c.sequenceRate()}), nil
+}

@@ -1,0 +1,96 @@
+package saliency_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/kinesix/kinesix/internal/scene"
+	"github.com/kinesix/kinesix/picture"
+	"github.com/kinesix/kinesix/saliency"
+)
+
+func altered(frame *picture.Frame, alter func(value float64) float64) *picture.Frame {
+	out := *frame
+	out.Pix = make([]byte, len(frame.Pix))
+	for i, value := range frame.Pix {
+		out.Pix[i] = byte(min(max(math.Round(alter(float64(value))), 0), 255))
+	}
+	return &out
+}
+
+// changes shows the frames at 30 a second.
+func changes(v *viewer, frames ...*picture.Frame) (seen []saliency.Change) {
+	for i, frame := range frames {
+		timed := *frame
+		timed.Time = float64(i) / 30
+		seen = append(seen, v.see(&timed))
+	}
+	return seen
+}
+
+func TestChangesThatAreNotMotion(t *testing.T) {
+	a, b := render(film(4, ground(1, 0.2, 0))), render(film(4, ground(2, 0.2, 0)))
+	random := rand.New(rand.NewPCG(1, 1))
+	larger := film(2, ground(1, 0.2, 0))
+	larger.Width, larger.Height = 320, 240
+	lit := func(alter func(float64) float64) []*picture.Frame {
+		return []*picture.Frame{altered(a[2], alter), altered(a[3], alter)}
+	}
+
+	for name, c := range map[string]struct {
+		then []*picture.Frame
+		want saliency.Change
+	}{
+		"motion":       {a[2:], saliency.Continuous},
+		"repeat":       {a[1:3], saliency.Repeat},
+		"noisy repeat": {[]*picture.Frame{altered(a[1], func(x float64) float64 { return x + 0.7*random.NormFloat64() }), a[2]}, saliency.Repeat},
+		"cut":          {b[2:], saliency.Cut},
+		"lights on":    {lit(func(x float64) float64 { return 1.3 * x }), saliency.Lighting},
+		"lights down":  {lit(func(x float64) float64 { return 0.5 * x }), saliency.Lighting},
+		"haze":         {lit(func(x float64) float64 { return x + 25 }), saliency.Lighting},
+		"resize":       {render(larger), saliency.Resize},
+	} {
+		for preset, config := range presets {
+			got := changes(newViewer(t, config), append(a[:2:2], c.then...)...)
+			if want := []saliency.Change{saliency.First, saliency.Continuous, c.want, saliency.Continuous}; !slices.Equal(got, want) {
+				t.Errorf("%s, %s: %v, want %v", name, preset, got, want)
+			}
+		}
+	}
+}
+
+func TestFastAndLargeMotionIsStillMotion(t *testing.T) {
+	dark := scene.Layer{Paint: scene.Plain(scene.Grey(0.05)), Path: scene.Drift(-1.1, 0, 1.5, 0), Radius: 0.5}
+	for name, s := range map[string]scene.Scene{
+		"whip pan":            film(8, ground(1, 8*cellsPerFrame, 0)),
+		"dark thing entering": film(8, scene.Layer{Paint: scene.Plain(scene.Grey(0.7))}, dark),
+	} {
+		for i, change := range changes(newViewer(t, presets["default"]), render(s)...)[1:] {
+			if change != saliency.Continuous {
+				t.Errorf("%s, frame %d: change %v", name, i+1, change)
+			}
+		}
+	}
+}
+
+func TestMotionAfterARepeatIsNoBurst(t *testing.T) {
+	frames := render(film(5, ground(1, 0.2, 0)))
+	smooth, doubled := newViewer(t, presets["default"]), newViewer(t, presets["default"])
+	changes(smooth, frames...)
+	changes(doubled, frames[0], frames[0], frames[2], frames[2], frames[4])
+	if got, want := doubled.means()[1], smooth.means()[1]; math.Abs(got/want-1) > 0.05 {
+		t.Errorf("rightward motion %.4f, want %.4f", got, want)
+	}
+}
+
+func TestNothingMovesAcrossACut(t *testing.T) {
+	for name, config := range presets {
+		v := newViewer(t, config)
+		changes(v, render(film(1, ground(1, 0, 0)))[0], render(film(1, ground(2, 0, 0)))[0])
+		if largest := slices.Max(v.motion().Values); largest != 0 {
+			t.Errorf("%s: a channel reads %v", name, largest)
+		}
+	}
+}
