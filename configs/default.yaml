@@ -19,7 +19,7 @@ motion:
 
   # The default model reads less than the true speed where a scale's gradient is
   # near this or below. Brightness runs from 0 to 1. Raise it for a noisy camera.
-  contrast_floor: 0.002
+  contrast_floor: 0.001
 
   # How much the default model holds back where a change is not motion.
   change_damping: 0.05

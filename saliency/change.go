@@ -46,8 +46,14 @@ const (
 // watcher tells motion from repeats, cuts and changes of lighting.
 type watcher struct {
 	difference *plane.Plane
+	signs      [2]*plane.Plane
 	energy     float32 // of the last step that was real motion
 	mismatch   float32 // of the last step that was no repeat
+}
+
+func newWatcher(like plane.Pyramid) *watcher {
+	coarse := like[contrastLevel]
+	return &watcher{difference: like[mapLevel].Like(), signs: [2]*plane.Plane{coarse.Like(), coarse.Like()}}
 }
 
 func (w *watcher) reset() { w.energy, w.mismatch = 0, 0 }
@@ -71,25 +77,38 @@ func (w *watcher) classify(s *scene, held float64) Change {
 	}
 
 	before := w.mismatch
-	w.energy, w.mismatch = 0, mismatch(s.tracker.flows[contrastLevel])
+	w.energy, w.mismatch = 0, w.compare(s.tracker.flows[contrastLevel])
 	if w.mismatch > cutMismatch && w.mismatch > cutJump*before {
 		return Cut
 	}
-	coarsest := s.current[luminance][levels-1]
-	if step := max(shift, -shift); step > lightingStep && step > lightingShare*coarsest.At(0, 0) && shift*shift > lightingAgreement*energy {
+	step := max(shift, -shift)
+	if step > lightingStep && step*step > lightingAgreement*energy && step > lightingShare*mean(current) {
 		return Lighting
 	}
 	w.energy = energy
 	return Continuous
 }
 
-// mismatch is 0 for frames that are alike once aligned, whatever their brightness,
-// and about 1 for unrelated ones. Frames too flat to tell count as alike.
-func mismatch(f *flow) float32 {
-	const flat = 0.01
-	f.before.Isolate()
-	f.after.Isolate()
-	a, b := f.before.Pix, f.after.Pix
-	floor := float32(flat * flat * float32(f.before.Width*f.before.Height))
+// compare returns 0 for frames that are alike once aligned, whatever their
+// brightness, and about 1 for unrelated ones. Contrast counts only up to a point,
+// so that one bold object on a plain ground cannot outvote the ground.
+func (w *watcher) compare(f *flow) float32 {
+	const bold, flatShare = 0.003, 0.05
+	for i, src := range []*plane.Plane{f.before, f.after} {
+		sign := w.signs[i].Pix
+		clear(sign)
+		vec.AbsDiff(sign, src.Pix, sign)
+		vec.Ratio(sign, src.Pix, sign, 0, 1, bold)
+		w.signs[i].Isolate()
+	}
+	// The floor makes frames that are too flat to tell count as alike.
+	a, b, floor := w.signs[0].Pix, w.signs[1].Pix, float32(flatShare*float32(f.before.Width*f.before.Height))
 	return 1 - (vec.Dot(a, b)+floor)/float32(math.Sqrt(float64((vec.Dot(a, a)+floor)*(vec.Dot(b, b)+floor))))
+}
+
+func mean(p *plane.Plane) (sum float32) {
+	for y := range p.Height {
+		sum += vec.Sum(p.Row(y))
+	}
+	return sum / float32(p.Width*p.Height)
 }

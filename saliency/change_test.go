@@ -64,6 +64,8 @@ func TestChangesThatAreNotMotion(t *testing.T) {
 func TestFastAndLargeMotionIsStillMotion(t *testing.T) {
 	dark := scene.Layer{Paint: scene.Plain(scene.Grey(0.05)), Path: scene.Drift(-1.1, 0, 1.5, 0), Radius: 0.5}
 	for name, s := range map[string]scene.Scene{
+		"bold thing leaving": film(8, scene.Layer{Paint: scene.Mottled(1, scene.Grey(0.7), 0.05)},
+			scene.Layer{Paint: dark.Paint, Path: scene.Drift(0.4, 0, 1.5, 0), Radius: 0.1}),
 		"whip pan":            film(8, ground(1, 8*cellsPerFrame, 0)),
 		"dark thing entering": film(8, scene.Layer{Paint: scene.Plain(scene.Grey(0.7))}, dark),
 	} {

@@ -69,7 +69,7 @@ func (f *flow) measure(previous, current *plane.Plane, config MotionConfig) {
 func (f *flow) warp(dst, src *plane.Plane, sign float32) {
 	vec.Combine(f.p.Pix, f.xs.Pix, f.u.Pix, 1, sign)
 	vec.Combine(f.q.Pix, f.ys.Pix, f.v.Pix, 1, sign)
-	dst.Gather(src, f.p, f.q)
+	dst.Warp(src, f.p, f.q)
 }
 
 func (f *flow) pool(dst, a, b *plane.Plane) {

@@ -30,16 +30,20 @@ func TestEachDirectionRespondsMostToItsOwn(t *testing.T) {
 
 // A scale's own stimulus is a faint grating eight of its pixels long, which moves a
 // quarter of one of them each frame.
-func grating(level int) scene.Scene {
+func grating(level int, wavelength float64) scene.Scene {
 	size := math.Exp2(float64(level))
-	paint := func(x, _ float64) scene.Colour { return scene.Grey(0.5 + 0.02*math.Sin(2*math.Pi*120*x/(8*size))) }
-	return scene.Scene{Width: 960, Height: 240, Rate: 30, Frames: 2, Layers: []scene.Layer{{Paint: paint, Path: scene.Drift(0, 0, size/4*cellsPerFrame, 0)}}}
+	paint := func(x, y float64) scene.Colour {
+		// Without it, the steps between grey levels would be a finer stimulus.
+		dither := math.Mod(480*(y+1), 4) / 4 / 255
+		return scene.Grey(0.5 + 0.01*math.Sin(2*math.Pi*120*x/(wavelength*size)) + dither)
+	}
+	return scene.Scene{Width: 2560, Height: 480, Rate: 30, Frames: 2, Layers: []scene.Layer{{Paint: paint, Path: scene.Drift(0, 0, size/4*cellsPerFrame, 0)}}}
 }
 
 func TestEachScaleRespondsMostToItsOwn(t *testing.T) {
 	var own, other [saliency.Scales][saliency.Scales]float64
 	for stimulus := range saliency.Scales {
-		mean := newViewer(t, presets["default"]).watch(render(grating(stimulus))).means()
+		mean := newViewer(t, presets["default"]).watch(render(grating(stimulus, 8))).means()
 		for scale := range saliency.Scales {
 			own[scale][stimulus], other[stimulus][scale] = mean[scale], mean[scale]
 		}
@@ -56,7 +60,7 @@ func TestEachScaleRespondsMostToItsOwn(t *testing.T) {
 func TestEachPaperCentreRespondsMostToItsOwn(t *testing.T) {
 	var responses [saliency.Scales][3]float64
 	for stimulus := range 3 {
-		for scale, mean := range newViewer(t, presets["paper"]).watch(render(grating(stimulus))).means() {
+		for scale, mean := range newViewer(t, presets["paper"]).watch(render(grating(stimulus, 4))).means() {
 			if scale < saliency.Scales {
 				responses[scale][stimulus] = mean
 			}

@@ -10,8 +10,11 @@ import (
 const (
 	briskSpeed       = 0.25  // against the background; it scores a half
 	backgroundSpread = 0.1   // speeds this close count as the same motion
-	faintGradient    = 0.002 // below it a velocity is hardly to be trusted
-	faintChange      = 0.004 // below it a pixel hardly differs from the background
+	faintGradient    = 0.001 // below it a velocity is hardly to be trusted
+	faintChange      = 0.002 // below it a pixel hardly differs from the background
+	panShare         = 0.05  // what a moving background scores when there is none
+	faintObject      = 0.003 // a map that peaks below it shows no object
+	rim              = 4     // pixels from the edge over which trust fades
 	misfitPenalty    = 15
 	faintStandout    = 0.001 // a map that peaks below it is noise
 )
@@ -20,10 +23,18 @@ const (
 // something moves against the background and its velocity is well measured.
 type standout struct {
 	misfit, trust, a, b *plane.Plane
+	inside              *plane.Plane // falls toward the edges, where part of every neighbourhood is missing
 }
 
 func newStandout(like *plane.Plane) *standout {
-	return &standout{like.Like(), like.Like(), like.Like(), like.Like()}
+	s := &standout{like.Like(), like.Like(), like.Like(), like.Like(), like.Like()}
+	fade := func(i, size int) float32 { return min((float32(min(i, size-1-i))+0.5)/rim, 1) }
+	for y := range like.Height {
+		for x := range like.Width {
+			s.inside.Row(y)[x] = fade(x, like.Width) * fade(y, like.Height)
+		}
+	}
+	return s
 }
 
 // draw fills dst, from 0 to 1. gain turns f's speeds to the reference frame rate.
@@ -48,6 +59,12 @@ func (s *standout) draw(dst *plane.Plane, f *flow, gain float32) {
 	dst.Erode(s.a)
 	dst.Blur(plane.Binomial5, s.a)
 	dst.Isolate()
+
+	// With nothing but a pan in view, what stands out is mere error. Then the points
+	// should go wherever the pan is well measured.
+	pan := float32(u*u) + float32(v*v)
+	absence := faintObject / (faintObject + vec.Largest(dst.Pix))
+	vec.Combine(dst.Pix, dst.Pix, s.trust.Pix, 1, panShare*absence*pan/(pan+float32(brisk*brisk)))
 	vec.Rectify(dst.Pix, dst.Pix, 1/(vec.Largest(dst.Pix)+faintStandout))
 }
 
@@ -64,7 +81,7 @@ func (s *standout) judge(f *flow) {
 	vec.Combine(trace, f.xx.Pix, f.yy.Pix, 1, 1)
 	vec.Ratio(weaker, weaker, trace, 0, 1, tiny)
 	vec.Ratio(s.trust.Pix, weaker, s.misfit.Pix, 1, misfitPenalty, faintGradient*faintGradient)
-	s.trust.Isolate()
+	vec.Mul(s.trust.Pix, s.trust.Pix, s.inside.Pix) // which also clears the padding
 }
 
 // background returns the velocity that most of the picture shares: a mean that

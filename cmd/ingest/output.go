@@ -82,7 +82,7 @@ func (o *output) publish(ctx context.Context, flags broker.Flags) error {
 	o.sinks = append(o.sinks, publisher)
 	o.closers = append(o.closers, func(context.Context) error { defer nc.Close(); return publisher.Close() })
 	if flags.Embedded() {
-		fmt.Fprintf(os.Stderr, "Publishing to the embedded broker at %s. Read the features, now or later, with: reduce tail\n", nc.ConnectedUrlRedacted())
+		fmt.Fprintf(os.Stderr, "Publishing to the embedded broker at %s. Read the features, now or later, with: reduce tail\n", broker.URL(nc))
 	}
 	return nil
 }

@@ -86,12 +86,12 @@ func Ramps(xs, ys *Plane) {
 	}
 }
 
-// Gather sets p to src's values at the points (xs, ys), held inside src.
-func (p *Plane) Gather(src, xs, ys *Plane) {
+// Warp sets p to src's values at the points (xs, ys), held inside src.
+func (p *Plane) Warp(src, xs, ys *Plane) {
 	for y := range p.Height {
 		// Whole vectors, but no more padding than that takes: this is the dearest kernel.
 		start, count := y*p.Stride, WholeVectors(p.Width)
-		vec.Bilinear(p.Pix[start:start+count], xs.Pix[start:], ys.Pix[start:],
+		vec.Warp(p.Pix[start:start+count], xs.Pix[start:], ys.Pix[start:],
 			src.from(0, 0), src.Stride, float32(src.Width-1), float32(src.Height-1))
 	}
 }

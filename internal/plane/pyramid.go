@@ -23,8 +23,9 @@ func (p Pyramid) Like() Pyramid { return NewPyramid(p[0].Width, p[0].Height, len
 // At interpolates a level at the point that is (x, y) on level 0.
 func (p Pyramid) At(level, x, y int) float32 {
 	fine, coarse := p[0], p[level]
-	return vec.BilinearAt(coarse.from(0, 0), coarse.Stride,
-		locate(x, fine.Width, coarse.Width, level), locate(y, fine.Height, coarse.Height, level))
+	atX, atY := locate(x, fine.Width, coarse.Width, level), locate(y, fine.Height, coarse.Height, level)
+	column, row := int(atX), int(atY)
+	return vec.Bilinear(coarse.from(column, row), coarse.Stride, atX-float32(column), atY-float32(row))
 }
 
 // locate returns where position i of fine lies among coarse, which is the given

@@ -56,7 +56,7 @@ func decimateVector(dst []float32, src []float32, taps []float32) int
 func stretchVector(dst []float32, src []float32, index []int32, fraction []float32) int
 
 //go:noescape
-func bilinearVector(dst []float32, x []float32, y []float32, src []float32, stride int, maxX float32, maxY float32) int
+func warpVector(dst []float32, x []float32, y []float32, src []float32, stride int, maxX float32, maxY float32) int
 
 //go:noescape
 func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int

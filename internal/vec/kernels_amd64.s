@@ -1171,9 +1171,9 @@ l1:
 	MOVQ AX, ret+96(FP)
 	RET
 
-// func bilinearVector(dst []float32, x []float32, y []float32, src []float32, stride int, maxX float32, maxY float32) int
+// func warpVector(dst []float32, x []float32, y []float32, src []float32, stride int, maxX float32, maxY float32) int
 // Requires: AVX, AVX2
-TEXT ·bilinearVector(SB), NOSPLIT, $32-120
+TEXT ·warpVector(SB), NOSPLIT, $32-120
 	MOVQ         dst_len+8(FP), CX
 	XORQ         AX, AX
 	CMPB         ·useAVX2+0(SB), $0x00
@@ -1193,68 +1193,84 @@ TEXT ·bilinearVector(SB), NOSPLIT, $32-120
 	JMP          l3
 
 l2:
-	VMOVUPS     (BX)(AX*4), Y4
-	VMAXPS      Y1, Y4, Y4
-	VMINPS      Y2, Y4, Y4
-	VCVTTPS2DQ  Y4, Y9
-	VCVTDQ2PS   Y9, Y10
-	VSUBPS      Y10, Y4, Y4
-	VMOVUPS     (SI)(AX*4), Y10
-	VMAXPS      Y1, Y10, Y10
-	VMINPS      Y3, Y10, Y10
-	VCVTTPS2DQ  Y10, Y11
-	VCVTDQ2PS   Y11, Y12
-	VSUBPS      Y12, Y10, Y10
-	VPMULLD     Y0, Y11, Y11
-	VPADDD      Y9, Y11, Y9
-	VMOVUPS     Y9, (SP)
-	MOVLQZX     (SP), R8
-	VMOVQ       (DI)(R8*4), X5
-	VMOVHPS     (R9)(R8*4), X5, X5
-	MOVLQZX     16(SP), R8
-	VMOVQ       (DI)(R8*4), X6
-	VMOVHPS     (R9)(R8*4), X6, X6
-	VINSERTF128 $0x01, X6, Y5, Y5
-	MOVLQZX     4(SP), R8
-	VMOVQ       (DI)(R8*4), X6
-	VMOVHPS     (R9)(R8*4), X6, X6
-	MOVLQZX     20(SP), R8
-	VMOVQ       (DI)(R8*4), X7
-	VMOVHPS     (R9)(R8*4), X7, X7
-	VINSERTF128 $0x01, X7, Y6, Y6
-	MOVLQZX     8(SP), R8
-	VMOVQ       (DI)(R8*4), X7
-	VMOVHPS     (R9)(R8*4), X7, X7
-	MOVLQZX     24(SP), R8
-	VMOVQ       (DI)(R8*4), X8
-	VMOVHPS     (R9)(R8*4), X8, X8
-	VINSERTF128 $0x01, X8, Y7, Y7
-	MOVLQZX     12(SP), R8
-	VMOVQ       (DI)(R8*4), X8
-	VMOVHPS     (R9)(R8*4), X8, X8
-	MOVLQZX     28(SP), R8
-	VMOVQ       (DI)(R8*4), X9
-	VMOVHPS     (R9)(R8*4), X9, X9
-	VINSERTF128 $0x01, X9, Y8, Y8
-	VUNPCKLPS   Y6, Y5, Y9
-	VUNPCKHPS   Y6, Y5, Y11
-	VUNPCKLPS   Y8, Y7, Y12
-	VUNPCKHPS   Y8, Y7, Y13
-	VUNPCKLPD   Y12, Y9, Y14
-	VUNPCKHPD   Y12, Y9, Y9
-	VUNPCKLPD   Y13, Y11, Y12
-	VUNPCKHPD   Y13, Y11, Y11
-	VSUBPS      Y14, Y9, Y9
-	VMULPS      Y4, Y9, Y9
-	VADDPS      Y9, Y14, Y9
-	VSUBPS      Y12, Y11, Y11
-	VMULPS      Y4, Y11, Y4
-	VADDPS      Y4, Y12, Y4
-	VSUBPS      Y9, Y4, Y4
-	VMULPS      Y10, Y4, Y4
-	VADDPS      Y4, Y9, Y4
-	VMOVUPS     Y4, (DX)(AX*4)
-	ADDQ        $0x00000008, AX
+	VMOVUPS      (BX)(AX*4), Y4
+	VMAXPS       Y1, Y4, Y4
+	VMINPS       Y2, Y4, Y4
+	VCVTTPS2DQ   Y4, Y9
+	VCVTDQ2PS    Y9, Y10
+	VSUBPS       Y10, Y4, Y4
+	VMULPS       Y4, Y4, Y10
+	VSUBPS       Y10, Y4, Y10
+	VBROADCASTSS bits3e800000<>+0(SB), Y11
+	VBROADCASTSS bits3f000000<>+0(SB), Y12
+	VMULPS       Y4, Y12, Y12
+	VSUBPS       Y12, Y11, Y11
+	VMULPS       Y11, Y10, Y10
+	VADDPS       Y10, Y4, Y4
+	VMOVUPS      (SI)(AX*4), Y10
+	VMAXPS       Y1, Y10, Y10
+	VMINPS       Y3, Y10, Y10
+	VCVTTPS2DQ   Y10, Y11
+	VCVTDQ2PS    Y11, Y12
+	VSUBPS       Y12, Y10, Y10
+	VMULPS       Y10, Y10, Y12
+	VSUBPS       Y12, Y10, Y12
+	VBROADCASTSS bits3e800000<>+0(SB), Y13
+	VBROADCASTSS bits3f000000<>+0(SB), Y14
+	VMULPS       Y10, Y14, Y14
+	VSUBPS       Y14, Y13, Y13
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y10, Y10
+	VPMULLD      Y0, Y11, Y11
+	VPADDD       Y9, Y11, Y9
+	VMOVUPS      Y9, (SP)
+	MOVLQZX      (SP), R8
+	VMOVQ        (DI)(R8*4), X5
+	VMOVHPS      (R9)(R8*4), X5, X5
+	MOVLQZX      16(SP), R8
+	VMOVQ        (DI)(R8*4), X6
+	VMOVHPS      (R9)(R8*4), X6, X6
+	VINSERTF128  $0x01, X6, Y5, Y5
+	MOVLQZX      4(SP), R8
+	VMOVQ        (DI)(R8*4), X6
+	VMOVHPS      (R9)(R8*4), X6, X6
+	MOVLQZX      20(SP), R8
+	VMOVQ        (DI)(R8*4), X7
+	VMOVHPS      (R9)(R8*4), X7, X7
+	VINSERTF128  $0x01, X7, Y6, Y6
+	MOVLQZX      8(SP), R8
+	VMOVQ        (DI)(R8*4), X7
+	VMOVHPS      (R9)(R8*4), X7, X7
+	MOVLQZX      24(SP), R8
+	VMOVQ        (DI)(R8*4), X8
+	VMOVHPS      (R9)(R8*4), X8, X8
+	VINSERTF128  $0x01, X8, Y7, Y7
+	MOVLQZX      12(SP), R8
+	VMOVQ        (DI)(R8*4), X8
+	VMOVHPS      (R9)(R8*4), X8, X8
+	MOVLQZX      28(SP), R8
+	VMOVQ        (DI)(R8*4), X9
+	VMOVHPS      (R9)(R8*4), X9, X9
+	VINSERTF128  $0x01, X9, Y8, Y8
+	VUNPCKLPS    Y6, Y5, Y9
+	VUNPCKHPS    Y6, Y5, Y11
+	VUNPCKLPS    Y8, Y7, Y12
+	VUNPCKHPS    Y8, Y7, Y13
+	VUNPCKLPD    Y12, Y9, Y14
+	VUNPCKHPD    Y12, Y9, Y9
+	VUNPCKLPD    Y13, Y11, Y12
+	VUNPCKHPD    Y13, Y11, Y11
+	VSUBPS       Y14, Y9, Y9
+	VMULPS       Y4, Y9, Y9
+	VADDPS       Y9, Y14, Y9
+	VSUBPS       Y12, Y11, Y11
+	VMULPS       Y4, Y11, Y4
+	VADDPS       Y4, Y12, Y4
+	VSUBPS       Y9, Y4, Y4
+	VMULPS       Y10, Y4, Y4
+	VADDPS       Y4, Y9, Y4
+	VMOVUPS      Y4, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
 
 l3:
 	CMPQ AX, CX
@@ -1264,6 +1280,12 @@ l3:
 l1:
 	MOVQ AX, ret+112(FP)
 	RET
+
+DATA bits3e800000<>+0(SB)/4, $0x3e800000
+GLOBL bits3e800000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3f000000<>+0(SB)/4, $0x3f000000
+GLOBL bits3f000000<>(SB), RODATA|NOPTR, $4
 
 // func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int
 // Requires: AVX, AVX2, AVX512BW, AVX512F
@@ -1660,9 +1682,6 @@ GLOBL bits3d2aaaab<>(SB), RODATA|NOPTR, $4
 
 DATA bits3e2aaaab<>+0(SB)/4, $0x3e2aaaab
 GLOBL bits3e2aaaab<>(SB), RODATA|NOPTR, $4
-
-DATA bits3f000000<>+0(SB)/4, $0x3f000000
-GLOBL bits3f000000<>(SB), RODATA|NOPTR, $4
 
 // func tanhVector(dst []float32, a []float32) int
 // Requires: AVX, AVX2, AVX512DQ, AVX512F

@@ -38,7 +38,7 @@ func decimateVector(dst, src, taps []float32) int { return 0 }
 
 func stretchVector(dst, src []float32, index []int32, fraction []float32) int { return 0 }
 
-func bilinearVector(dst, x, y, src []float32, stride int, maxX, maxY float32) int { return 0 }
+func warpVector(dst, x, y, src []float32, stride int, maxX, maxY float32) int { return 0 }
 
 func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int { return 0 }
 

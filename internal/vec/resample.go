@@ -44,31 +44,38 @@ func Stretch(dst, src []float32, index []int32, fraction []float32) {
 	index, fraction = index[:len(dst)], fraction[:len(dst)]
 	src = src[:index[len(dst)-1]+StretchSlack]
 	for i := stretchVector(dst, src, index, fraction); i < len(dst); i++ {
-		dst[i] = Lerp(src[index[i]], src[index[i]+1], fraction[i])
+		dst[i] = lerp(src[index[i]], src[index[i]+1], fraction[i])
 	}
 }
 
-// Bilinear reads a picture, whose rows are stride apart, at the points (x, y),
-// each first held between 0 and maxX or maxY. The picture needs a spare column
-// and row beyond those, with finite values. dst must not overlap src.
-func Bilinear(dst, x, y, src []float32, stride int, maxX, maxY float32) {
+// Warp reads a picture, whose rows are stride apart, at the points (x, y), each
+// first held between 0 and maxX or maxY. The picture needs a spare column and row
+// beyond those, with finite values. dst must not overlap src.
+//
+// Plain bilinear interpolation moves fine detail less far than it is asked to,
+// which would make slow motion read a quarter too fast. So each fraction is first
+// pushed toward a half, by as much as makes up for that in a band-passed picture.
+func Warp(dst, x, y, src []float32, stride int, maxX, maxY float32) {
 	x, y = x[:len(dst)], y[:len(dst)]
 	src = src[:(int(maxY)+1)*stride+int(maxX)+2]
-	for i := bilinearVector(dst, x, y, src, stride, maxX, maxY); i < len(dst); i++ {
-		dst[i] = BilinearAt(src, stride, hold(x[i], maxX), hold(y[i], maxY))
+	for i := warpVector(dst, x, y, src, stride, maxX, maxY); i < len(dst); i++ {
+		column, fx := split(hold(x[i], maxX))
+		row, fy := split(hold(y[i], maxY))
+		dst[i] = Bilinear(src[row*stride+column:], stride, fx, fy)
 	}
 }
 
-// BilinearAt reads a picture at one point inside it.
-func BilinearAt(src []float32, stride int, x, y float32) float32 {
-	column, row := int(x), int(y)
-	fx, fy := x-float32(column), y-float32(row)
-	top := src[row*stride+column:]
-	return Lerp(Lerp(top[0], top[1], fx), Lerp(top[stride], top[stride+1], fx), fy)
+func split(x float32) (whole int, fraction float32) {
+	f := x - float32(int(x))
+	return int(x), f + float32((f-float32(f*f))*(0.25-float32(0.5*f)))
 }
 
-// Lerp returns the value that lies the given fraction of the way from a to b.
-func Lerp(a, b, fraction float32) float32 { return a + float32((b-a)*fraction) }
+// Bilinear interpolates between src[0] and its neighbours right and below.
+func Bilinear(src []float32, stride int, fx, fy float32) float32 {
+	return lerp(lerp(src[0], src[1], fx), lerp(src[stride], src[stride+1], fx), fy)
+}
+
+func lerp(a, b, fraction float32) float32 { return a + float32((b-a)*fraction) }
 
 // hold keeps x between 0 and limit, and takes NaN to 0.
 func hold(x, limit float32) float32 {

@@ -89,10 +89,10 @@ var kernels = map[string]func(m maker) []float32{
 		}
 		return m.into(func(d []float32) { Stretch(d, m.some(int(index[m.n-1])+StretchSlack), index, m.between(0, 1)) })
 	},
-	"Bilinear": func(m maker) []float32 {
+	"Warp": func(m maker) []float32 {
 		x, y := m.between(-3, 12), m.between(-3, 9)
 		x[0], y[0] = float32(math.NaN()), float32(math.Inf(1))
-		return m.into(func(d []float32) { Bilinear(d, x, y, m.some(7*11), 11, 9, 5) })
+		return m.into(func(d []float32) { Warp(d, x, y, m.some(7*11), 11, 9, 5) })
 	},
 	"SumRows": func(m maker) []float32 {
 		dst, src := guarded[int16](m.t, m.n), guarded[byte](m.t, 3*m.n+2)

@@ -9,7 +9,7 @@ func resampleKernels() {
 	twin("convolve", "dst, src []float32, step int, taps []float32", "dst", convolve)
 	twin("decimate", "dst, src, taps []float32", "dst", decimate)
 	twin("stretch", "dst, src []float32, index []int32, fraction []float32", "dst", stretch)
-	twin("bilinear", "dst, x, y, src []float32, stride int, maxX, maxY float32", "dst", bilinear)
+	twin("warp", "dst, x, y, src []float32, stride int, maxX, maxY float32", "dst", warp)
 }
 
 func convolve(k *kernel) {
@@ -72,9 +72,9 @@ func stretch(k *kernel) {
 	})
 }
 
-// bilinear loads each point's two pairs of neighbours by itself, which is faster
+// warp loads each point's two pairs of neighbours by itself, which is faster
 // than four gathers.
-func bilinear(k *kernel) {
+func warp(k *kernel) {
 	w, dst, xs, ys := avx2, k.slice("dst", 4), k.slice("x", 4), k.slice("y", 4)
 	top := base("src")
 	step, narrow := integer("stride"), XMM()
@@ -87,7 +87,8 @@ func bilinear(k *kernel) {
 	split := func(at Mem, limit Op) (whole, fraction Op) {
 		held := w.min(w.max(w.load(at), zero), limit)
 		whole = w.apply(VCVTTPS2DQ, held)
-		return whole, w.sub(held, w.apply(VCVTDQ2PS, whole))
+		f := w.sub(held, w.apply(VCVTDQ2PS, whole))
+		return whole, w.add(f, w.mul(w.sub(f, w.mul(f, f)), w.sub(w.constant(0.25), w.mul(w.constant(0.5), f))))
 	}
 	k.loop(int(w), func() {
 		column, fx := split(xs, maxX)
@@ -97,9 +98,9 @@ func bilinear(k *kernel) {
 		var points [4]Op
 		for i := range points {
 			low, high := YMM(), XMM()
-			for half, corners := range []Op{low.AsX(), high} {
+			for lane, corners := range []Op{low.AsX(), high} {
 				offset := GP64()
-				MOVLQZX(offsets.Offset(4*i+16*half), offset)
+				MOVLQZX(offsets.Offset(4*i+16*lane), offset)
 				VMOVQ(Mem{Base: top, Index: offset, Scale: 4}, corners)
 				VMOVHPS(Mem{Base: bottom, Index: offset, Scale: 4}, corners, corners)
 			}
