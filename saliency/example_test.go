@@ -23,7 +23,7 @@ func Example() {
 		img := image.NewGray(image.Rect(0, 0, 160, 120))
 		for y := range 120 {
 			for x := range 160 {
-				img.SetGray(x, y, color.Gray{Y: uint8(128 + 60*math.Sin(float64(x-2*i)/4) + 60*math.Sin(float64(y)/4))})
+				img.SetGray(x, y, color.Gray{Y: uint8(128 + 60*math.Sin(float64(x-2*i)/2) + 60*math.Sin(float64(y)/2))})
 			}
 		}
 		frame.SetImage(img)
