@@ -20,8 +20,13 @@ import (
 
 // Capture properties that GoCV does not name.
 const (
-	propAutoRotate gocv.VideoCaptureProperties = 49
+	propAspectWidth  gocv.VideoCaptureProperties = 40
+	propAspectHeight gocv.VideoCaptureProperties = 41
+	propAutoRotate   gocv.VideoCaptureProperties = 49
+	propOpenTimeout  gocv.VideoCaptureProperties = 53
 )
+
+var errCannotOpen = errors.New("OpenCV cannot open it")
 
 // silence keeps OpenCV and FFmpeg from printing.
 var silence = sync.OnceFunc(func() {
@@ -55,7 +60,7 @@ func newCapture(opened *gocv.VideoCapture, err error) (*capture, error) {
 	if err != nil {
 		opened.Close()
 		// GoCV's own error repeats the address, password and all.
-		return nil, errors.New("OpenCV cannot open it")
+		return nil, errCannotOpen
 	}
 	opened.Set(propAutoRotate, 0)
 	c := &capture{

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +36,13 @@ func IsDevice(text string) bool {
 // Parse reads a URL, a device number or a device path. A password may hold any
 // punctuation, percent-encoded or not: it ends at the last "@". No error repeats
 // any part of text that could be a secret.
+//
+// ${NAME} stands for an environment variable, taken literally.
 func Parse(text string) (Address, error) {
+	text, err := expand(text)
+	if err != nil {
+		return Address{}, err
+	}
 	if IsDevice(text) {
 		if number, err := strconv.Atoi(text); err == nil {
 			text = fmt.Sprint("/dev/video", number)
@@ -77,8 +85,23 @@ func unescape(text string) string {
 	return text
 }
 
-// Escape encodes text so that it stands for itself anywhere in a URL.
-func Escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+var variable = regexp.MustCompile(`\$\{\w+\}`)
+
+// expand escapes each value, unless one variable is the whole address.
+func expand(text string) (expanded string, err error) {
+	expanded = variable.ReplaceAllStringFunc(text, func(reference string) string {
+		name := reference[2 : len(reference)-1]
+		value, set := os.LookupEnv(name)
+		if !set {
+			err = fmt.Errorf("the environment variable %s is not set", name)
+		}
+		if reference == text {
+			return value
+		}
+		return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+	})
+	return expanded, err
+}
 
 // Reveal returns the device, or the URL with its password. It is for opening the
 // camera and nothing else.

@@ -58,7 +58,7 @@ func (d *Decoder) Finish() { C.avcodec_send_packet(d.codec, nil) }
 
 // LostData reports whether the decoder has logged missing or wrong picture data
 // since the last call.
-func (d *Decoder) LostData() bool { return atomic.SwapInt32((*int32)(&d.listener.count), 0) != 0 }
+func (d *Decoder) LostData() bool { return atomic.SwapInt32((*int32)(&d.listener.signs), 0) == C.KX_LOST }
 
 // Rate is the number of frames a second that the bitstream states, or zero.
 func (d *Decoder) Rate() float64 { return ratio(d.codec.framerate) }

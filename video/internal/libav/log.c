@@ -5,7 +5,7 @@
 #include "shim.h"
 
 static _Thread_local int in_own_call;
-static atomic_int foreign_errors;
+static atomic_int foreign_errors, foreign_losses;
 static atomic_int watched_width, watched_height, resized;
 
 static atomic_int keeping_warnings;
@@ -15,15 +15,16 @@ static char warnings[KX_LINE];
 // Decoders also log errors about metadata, in healthy files. These are the reports
 // of picture data that is missing or wrong; HEVC and JPEG give no other sign.
 static const char *const lost_picture[] = {
-    "concealing",    "Could not find ref", "cu_qp_delta", "CABAC_MAX_BIN", "Invalid NAL unit size",
-    "error y=",      "overread",           "error count", "no frame!",     "EOI missing",
+    "concealing", "Could not find ref", "cu_qp_delta", "CABAC_MAX_BIN", "Invalid NAL unit size",
+    "no frame!",  "error y=",           "error count",
 };
 
-static int reports_loss(const char *format) {
+static int signs_of_loss(const char *format) {
     for (size_t i = 0; i < sizeof lost_picture / sizeof *lost_picture; i++) {
-        if (strstr(format, lost_picture[i])) return 1;
+        if (strstr(format, lost_picture[i])) return KX_LOST;
     }
-    return 0;
+    if (strstr(format, "overread")) return KX_OVERREAD;
+    return strstr(format, "EOI missing") ? KX_NO_END : 0;
 }
 
 static void hear_decoder(const AVCodecContext *codec, int level, const char *format) {
@@ -32,12 +33,13 @@ static void hear_decoder(const AVCodecContext *codec, int level, const char *for
         resized = 1;
     }
     if (level > AV_LOG_INFO) return;
-    int loss = reports_loss(format);
+    int signs = signs_of_loss(format);
     kx_listener *listener = codec->opaque;
     if (listener) {
-        __atomic_add_fetch(&listener->count, loss, __ATOMIC_RELAXED);
-    } else if (!in_own_call && (loss || level <= AV_LOG_ERROR)) {
+        __atomic_or_fetch(&listener->signs, signs, __ATOMIC_RELAXED);
+    } else if (!in_own_call && (signs || level <= AV_LOG_ERROR)) {
         foreign_errors++;
+        foreign_losses += signs == KX_LOST;
     }
 }
 
@@ -66,6 +68,8 @@ static void hear(void *object, int level, const char *format, va_list args) {
 void kx_capture_log(void) { av_log_set_callback(hear); }
 
 int kx_foreign_errors(void) { return foreign_errors; }
+
+int kx_foreign_losses(void) { return foreign_losses; }
 
 void kx_watch_decoder(int width, int height) {
     watched_width = 0;

@@ -21,6 +21,9 @@ func CaptureLog() { C.kx_capture_log() }
 // package's, which is to say OpenCV's. It cannot tell one capture from another.
 func ForeignErrors() int { return int(C.kx_foreign_errors()) }
 
+// ForeignLosses counts those of the errors that report lost picture data.
+func ForeignLosses() int { return int(C.kx_foreign_losses()) }
+
 // WatchDecoder notes the picture size of the only decoder in the process. A width
 // of zero stops watching.
 func WatchDecoder(width, height int) { C.kx_watch_decoder(C.int(width), C.int(height)) }

@@ -15,15 +15,20 @@ enum {
     KX_LINE = 512,
 };
 
+// Many webcams' JPEGs draw one of these complaints. One that is cut short draws both.
+enum { KX_OVERREAD = 1, KX_NO_END = 2, KX_LOST = KX_OVERREAD | KX_NO_END };
+
 // kx_listener is the opaque of our own demuxers and decoders. It collects what the
 // log says about each.
 typedef struct {
-    int count;
-    int64_t offset[KX_MAX_COMPLAINTS]; // where a demuxer was, as a ring
+    int signs; // of loss, from a decoder
+    int count; // of a demuxer's errors
+    int64_t offset[KX_MAX_COMPLAINTS]; // where it was at each, as a ring
 } kx_listener;
 
 void kx_capture_log(void);
 int kx_foreign_errors(void);
+int kx_foreign_losses(void);
 void kx_watch_decoder(int width, int height);
 int kx_decoder_resized(void);
 void kx_keep_warnings(void);

@@ -1,0 +1,221 @@
+package camera
+
+import (
+	"cmp"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/kinesix/kinesix/feed"
+)
+
+// State is how a camera is doing.
+type State string
+
+// The states. In all but the last, the supervisor keeps trying.
+const (
+	Connecting State = "connecting" // for the first time
+	Live       State = "live"
+	Still      State = "still"   // frames come, but the picture has stopped changing
+	Stalled    State = "stalled" // it stayed connected, but frames stopped
+	Down       State = "down"
+	Stopped    State = "stopped"
+)
+
+// States lists every State.
+var States = []State{Connecting, Live, Still, Stalled, Down, Stopped}
+
+// Up reports whether frames are coming.
+func (s State) Up() bool { return s == Live || s == Still }
+
+const (
+	// stillAfter is how long a picture must stay the same to be reported.
+	stillAfter = 5 * time.Second
+	// traceLength is ten seconds of an ordinary camera.
+	traceLength = 300
+)
+
+// Status is a camera's health at one moment. It holds no secret.
+type Status struct {
+	Name    string    `json:"name"`
+	Source  string    `json:"source"`
+	Run     string    `json:"run"`
+	Address string    `json:"address"`
+	Bank    string    `json:"bank"`
+	State   State     `json:"state"`
+	Since   time.Time `json:"since"`
+	Error   string    `json:"error,omitempty"`
+
+	Width      int     `json:"width"`
+	Height     int     `json:"height"`
+	Rate       float64 `json:"fps"`
+	Frames     int     `json:"frames"`
+	Dropped    int     `json:"dropped"`
+	Reconnects int     `json:"reconnects"`
+	// Lag is how many seconds the last frame waited, to be read and then to be written.
+	Lag float64 `json:"lag"`
+	// Age is the seconds since the last frame or, before any, since the start.
+	Age float64 `json:"age"`
+}
+
+func (s Status) write(log *slog.Logger) {
+	if s.Error == "" || s.State == Stopped {
+		log.Info("camera "+string(s.State), "name", s.Name)
+	} else {
+		log.Warn("camera "+string(s.State), "name", s.Name, "address", s.Address, "error", s.Error)
+	}
+}
+
+// TracePoint is the mean, over a frame's samples, of each of the first six features.
+type TracePoint struct {
+	Time     float64    `json:"time"`
+	Features [6]float32 `json:"features"`
+}
+
+// Status returns the camera's health now.
+func (c *Camera) Status() Status {
+	c.monitor.Lock()
+	defer c.monitor.Unlock()
+	return c.monitor.snapshot()
+}
+
+// Trace returns the recent points that come after the given media time.
+func (c *Camera) Trace(after float64) []TracePoint {
+	c.monitor.Lock()
+	defer c.monitor.Unlock()
+	return slices.DeleteFunc(slices.Clone(c.monitor.trace), func(p TracePoint) bool { return p.Time <= after })
+}
+
+// monitor gathers a Status.
+type monitor struct {
+	sync.Mutex
+	status  Status
+	log     *slog.Logger
+	changed chan struct{}
+	trace   []TracePoint
+
+	lastFrame, lastChange time.Time
+	unrepeated            int // frames in a row
+	lastTime, interval    float64
+	readLag, writeLag     time.Duration
+}
+
+func (m *monitor) start(spec Spec, header feed.Message) {
+	m.log, m.changed, m.lastFrame = cmp.Or(spec.Log, slog.New(slog.DiscardHandler)), make(chan struct{}, 1), time.Now()
+	m.status = Status{
+		Name: spec.Name, Source: header.Source, Run: header.Run, Address: spec.Address.String(), Bank: header.Bank,
+		State: Connecting, Since: m.lastFrame,
+	}
+}
+
+func (m *monitor) snapshot() Status {
+	status := m.status
+	status.Age = time.Since(m.lastFrame).Seconds()
+	if status.State.Up() {
+		status.Lag = max(0, m.readLag+m.writeLag).Seconds()
+		if m.interval > 0 {
+			status.Rate = 1 / m.interval
+		}
+	}
+	return status
+}
+
+func (m *monitor) change(state State, err error) {
+	why := ""
+	if err != nil {
+		why = err.Error()
+	}
+	m.Lock()
+	changed := state != m.status.State || why != m.status.Error
+	if state != m.status.State {
+		m.status.Since = time.Now()
+	}
+	m.status.State, m.status.Error = state, why
+	status := m.snapshot()
+	m.Unlock()
+	if changed {
+		status.write(m.log)
+		nudge(m.changed)
+	}
+}
+
+// nudge wakes whoever waits on a channel with room for one.
+func nudge(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}
+
+func (m *monitor) update(change func()) {
+	m.Lock()
+	defer m.Unlock()
+	change()
+}
+
+func (m *monitor) pulse(p pulse) {
+	m.update(func() { m.readLag = p.Lag; m.status.Dropped += p.Dropped })
+}
+func (m *monitor) drop()      { m.update(func() { m.status.Dropped++ }) }
+func (m *monitor) reconnect() { m.update(func() { m.status.Reconnects++ }) }
+
+func (m *monitor) written(frame *feed.Message) {
+	m.update(func() { m.writeLag = time.Since(frame.Wall); m.status.Frames++ })
+}
+
+func (m *monitor) frame(frame *feed.Message) {
+	state := Live
+	m.update(func() {
+		m.status.Width, m.status.Height, m.lastFrame = frame.Width, frame.Height, time.Now()
+		m.measureRate(frame.Time)
+		m.extendTrace(frame)
+		if m.changes(frame) {
+			m.lastChange = m.lastFrame
+		} else if m.lastFrame.Sub(m.lastChange) >= stillAfter {
+			state = Still
+		}
+	})
+	m.change(state, nil)
+}
+
+// changes sees through the twitch that each key frame gives a frozen picture: real
+// change either moves something or, as a sensor's noise does, goes on.
+func (m *monitor) changes(frame *feed.Message) bool {
+	const longestTwitch, faintestMotion = 8, 0.05
+	if slices.Contains(frame.Flags, feed.FlagRepeat) {
+		m.unrepeated = 0
+		return false
+	}
+	m.unrepeated++
+	moves := func(sample feed.Sample) bool {
+		return max(slices.Max(sample.Features), -slices.Min(sample.Features)) > faintestMotion
+	}
+	return m.unrepeated > longestTwitch || len(frame.Samples) == 0 || slices.ContainsFunc(frame.Samples, moves)
+}
+
+func (m *monitor) measureRate(now float64) {
+	const smoothing = 16
+	switch step := now - m.lastTime; {
+	case !m.status.State.Up():
+		m.interval = 0
+	case m.interval == 0:
+		m.interval = step
+	default:
+		m.interval += (step - m.interval) / smoothing
+	}
+	m.lastTime = now
+}
+
+func (m *monitor) extendTrace(frame *feed.Message) {
+	if len(frame.Samples) == 0 {
+		return
+	}
+	point := TracePoint{Time: frame.Time}
+	for _, sample := range frame.Samples {
+		for i, value := range sample.Features[:min(len(sample.Features), len(point.Features))] {
+			point.Features[i] += value / float32(len(frame.Samples))
+		}
+	}
+	m.trace = append(m.trace[max(0, len(m.trace)+1-traceLength):], point)
+}

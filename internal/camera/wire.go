@@ -1,0 +1,42 @@
+package camera
+
+import (
+	"time"
+
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/pipeline"
+)
+
+// childVariable marks a process as a camera's child.
+const childVariable = "KINESIX_CAMERA_CHILD"
+
+// setup is the first line, in JSON, on a child's standard input. Orders follow it.
+type setup struct {
+	Address  string
+	MaxRate  float64
+	Options  pipeline.Options // without the bank, which the next two fields carry
+	BankName string
+	BankFile []byte
+}
+
+// order is one byte from the supervisor.
+type order byte
+
+const (
+	orderConnect order = 'c'
+	orderPicture order = 'p'
+)
+
+// event is what a child sends, as gob. One field is set.
+type event struct {
+	Frame   *feed.Message
+	Pulse   *pulse
+	Picture []byte // JPEG
+	Ended   string // why an attempt is over
+}
+
+// pulse says that frames are being decoded, even if none is passed on.
+type pulse struct {
+	Lag     time.Duration
+	Dropped int // since the last pulse
+}
