@@ -40,7 +40,7 @@ type Analyzer struct {
 	config  Config
 	scene   *scene
 	mapper  *mapper
-	watcher *watcher
+	watcher watcher
 	sampler sampler
 
 	width, height int     // of the picture as shown
@@ -93,7 +93,7 @@ func (a *Analyzer) resize(grid *Grid) {
 	a.width, a.height = grid.width, grid.height
 	a.scene = newScene(grid.planes[luminance], a.config)
 	a.mapper = newMapper(a.scene.previous, a.scene.scaler, a.config.Map)
-	a.watcher = newWatcher(a.scene.previous)
+	a.watcher = watcher{difference: a.scene.previous[mapLevel].Like()}
 }
 
 func (a *Analyzer) saliencyMap() *plane.Plane {

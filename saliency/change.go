@@ -31,8 +31,8 @@ const (
 	repeatNoise   = 5.0 / 255
 	longestRepeat = 0.55 // seconds
 
-	// At a cut the frames do not match even along the measured motion, and much
-	// less than the frames before did.
+	// At a cut the frames do not match even along the measured motion, at two
+	// scales, and much less than the frames before did.
 	cutMismatch = 0.3
 	cutJump     = 2.5
 
@@ -46,14 +46,8 @@ const (
 // watcher tells motion from repeats, cuts and changes of lighting.
 type watcher struct {
 	difference *plane.Plane
-	signs      [2]*plane.Plane
 	energy     float32 // of the last step that was real motion
 	mismatch   float32 // of the last step that was no repeat
-}
-
-func newWatcher(like plane.Pyramid) *watcher {
-	coarse := like[contrastLevel]
-	return &watcher{difference: like[mapLevel].Like(), signs: [2]*plane.Plane{coarse.Like(), coarse.Like()}}
 }
 
 func (w *watcher) reset() { w.energy, w.mismatch = 0, 0 }
@@ -77,8 +71,8 @@ func (w *watcher) classify(s *scene, held float64) Change {
 	}
 
 	before := w.mismatch
-	w.energy, w.mismatch = 0, w.compare(s.tracker.flows[contrastLevel])
-	if w.mismatch > cutMismatch && w.mismatch > cutJump*before {
+	w.energy, w.mismatch = 0, mismatch(s.tracker.flows[contrastLevel])
+	if w.mismatch > cutMismatch && w.mismatch > cutJump*before && mismatch(s.tracker.aligned(mapLevel)) > cutMismatch {
 		return Cut
 	}
 	step := max(shift, -shift)
@@ -89,20 +83,19 @@ func (w *watcher) classify(s *scene, held float64) Change {
 	return Continuous
 }
 
-// compare returns 0 for frames that are alike once aligned, whatever their
+// mismatch returns 0 for frames that are alike once aligned, whatever their
 // brightness, and about 1 for unrelated ones. Contrast counts only up to a point,
-// so that one bold object on a plain ground cannot outvote the ground.
-func (w *watcher) compare(f *flow) float32 {
+// so that one bold object on a plain ground cannot outvote the ground. It spoils
+// the flow's two frames.
+func mismatch(f *flow) float32 {
 	const bold, flatShare = 0.003, 0.05
-	for i, src := range []*plane.Plane{f.before, f.after} {
-		sign := w.signs[i].Pix
-		clear(sign)
-		vec.AbsDiff(sign, src.Pix, sign)
-		vec.Ratio(sign, src.Pix, sign, 0, 1, bold)
-		w.signs[i].Isolate()
+	for _, p := range []*plane.Plane{f.before, f.after} {
+		f.scratch.Magnitude(p)
+		vec.Ratio(p.Pix, p.Pix, f.scratch.Pix, 0, 1, bold)
+		p.Isolate()
 	}
 	// The floor makes frames that are too flat to tell count as alike.
-	a, b, floor := w.signs[0].Pix, w.signs[1].Pix, float32(flatShare*float32(f.before.Width*f.before.Height))
+	a, b, floor := f.before.Pix, f.after.Pix, float32(flatShare*float32(f.before.Width*f.before.Height))
 	return 1 - (vec.Dot(a, b)+floor)/float32(math.Sqrt(float64((vec.Dot(a, a)+floor)*(vec.Dot(b, b)+floor))))
 }
 

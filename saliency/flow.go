@@ -21,6 +21,9 @@ type flow struct {
 	// The pooled products of gx and gy.
 	xx, xy, yy *plane.Plane
 
+	// alias is how much of the contrast here may have leaked from the finer level.
+	alias *plane.Plane
+
 	xs, ys           *plane.Plane // where each pixel lies on the level
 	p, q, r, scratch *plane.Plane
 }
@@ -29,7 +32,7 @@ func newFlow(width, height int) *flow {
 	f := &flow{}
 	for _, p := range []**plane.Plane{
 		&f.u, &f.v, &f.before, &f.after, &f.gx, &f.gy, &f.drop,
-		&f.xx, &f.xy, &f.yy, &f.xs, &f.ys, &f.p, &f.q, &f.r, &f.scratch,
+		&f.xx, &f.xy, &f.yy, &f.alias, &f.xs, &f.ys, &f.p, &f.q, &f.r, &f.scratch,
 	} {
 		*p = plane.New(width, height)
 	}
@@ -56,8 +59,9 @@ func (f *flow) measure(previous, current *plane.Plane, config MotionConfig) {
 	vec.Products(undone.Pix, f.gx.Pix, f.u.Pix, f.gy.Pix, f.v.Pix, 1)
 	vec.Combine(f.drop.Pix, remaining.Pix, undone.Pix, 1, 2)
 
-	f.pool(f.r, remaining, remaining)
-	vec.Affine(f.r.Pix, f.r.Pix, config.ChangeDamping, config.ContrastFloor*config.ContrastFloor)
+	vec.Products(f.r.Pix, f.alias.Pix, f.alias.Pix, remaining.Pix, remaining.Pix, config.ChangeDamping)
+	f.r.Blur(plane.Binomial9, f.scratch)
+	vec.Affine(f.r.Pix, f.r.Pix, 1, config.ContrastFloor*config.ContrastFloor)
 	f.pool(f.xx, f.gx, f.gx)
 	f.pool(f.xy, f.gx, f.gy)
 	f.pool(f.yy, f.gy, f.gy)
@@ -66,9 +70,9 @@ func (f *flow) measure(previous, current *plane.Plane, config MotionConfig) {
 	vec.Solve(f.u.Pix, f.v.Pix, f.xx.Pix, f.xy.Pix, f.yy.Pix, f.r.Pix, f.p.Pix, f.q.Pix)
 }
 
-func (f *flow) warp(dst, src *plane.Plane, sign float32) {
-	vec.Combine(f.p.Pix, f.xs.Pix, f.u.Pix, 1, sign)
-	vec.Combine(f.q.Pix, f.ys.Pix, f.v.Pix, 1, sign)
+func (f *flow) warp(dst, src *plane.Plane, share float32) {
+	vec.Combine(f.p.Pix, f.xs.Pix, f.u.Pix, 1, share)
+	vec.Combine(f.q.Pix, f.ys.Pix, f.v.Pix, 1, share)
 	dst.Warp(src, f.p, f.q)
 }
 

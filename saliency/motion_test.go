@@ -196,3 +196,20 @@ func TestNothingIsAllocatedOnceWarm(t *testing.T) {
 		}
 	}
 }
+
+// A fence or a chequered shirt aliases at the coarse levels, where it seems to move
+// backward. That must not mislead the finer ones, or pass for a cut.
+func TestRegularPatternsMoveTheRightWay(t *testing.T) {
+	for _, speed := range []float64{0.25, 1, 2} {
+		for wavelength := 9.0; wavelength < 36; wavelength *= 1.12 {
+			wave := func(x float64) float64 { return 0.24 * math.Sin(2*math.Pi*120*x/wavelength) }
+			plaid := func(x, y float64) scene.Colour { return scene.Grey(0.5 + wave(x) + wave(y)) }
+			v := newViewer(t, presets["default"])
+			change := changes(v, render(film(2, scene.Layer{Paint: plaid, Path: scene.Drift(0, 0, speed*cellsPerFrame, 0)}))...)[1]
+			mean := v.means()
+			if got := 2 * (mean[1] - mean[13]); change != saliency.Continuous || math.Abs(got/speed-1) > 0.25 {
+				t.Errorf("wavelength %.1f, speed %v: change %v, speed read %.2f", wavelength, speed, change, got)
+			}
+		}
+	}
+}

@@ -8,6 +8,8 @@ import (
 const (
 	// surround is how many levels coarser than itself a band's surround is.
 	surround = 1
+	// leak is the most of a band that halving lets through to the next.
+	leak = 0.2
 	// window is the side of the square on which one pixel's velocity depends: the
 	// pooling filter, and two pixels more each way for the gradient.
 	window = 13
@@ -66,6 +68,9 @@ func (t *tracker) track() {
 	clear(t.u[Scales-1].Pix)
 	clear(t.v[Scales-1].Pix)
 	for level := Scales - 1; level > 0; level-- {
+		if level > mapLevel {
+			t.expectAliasing(level)
+		}
 		t.measure(level)
 		t.scaler.Expand(t.u[level-1], level-1, t.u[level], level)
 		t.scaler.Expand(t.v[level-1], level-1, t.v[level], level)
@@ -73,8 +78,26 @@ func (t *tracker) track() {
 	t.finestMeasured = false
 }
 
+// expectAliasing guards the scales that steer the finer ones. Halving leaks a little
+// of a fine pattern, which then seems to move backward, and normalising by contrast
+// would raise that trace to full strength.
+func (t *tracker) expectAliasing(level int) {
+	band, magnitude, alias := t.current[level-1], t.flows[level-1].scratch, t.flows[level].alias
+	magnitude.Magnitude(band)
+	t.scaler.Reduce(alias, magnitude)
+	vec.Affine(alias.Pix, alias.Pix, leak, 0)
+}
+
 func (t *tracker) measure(level int) {
 	t.flows[level].measure(t.previous[level], t.current[level], t.config)
+}
+
+// aligned moves a level's two frames together along its own velocity.
+func (t *tracker) aligned(level int) *flow {
+	f := t.flows[level]
+	f.warp(f.before, t.previous[level], -0.5)
+	f.warp(f.after, t.current[level], 0.5)
+	return f
 }
 
 // expect says how many points are about to be asked for.

@@ -79,6 +79,12 @@ func (p *Plane) Crop(src *Plane, x, y int) {
 	}
 }
 
+// Magnitude sets p to the absolute values of another plane.
+func (p *Plane) Magnitude(src *Plane) {
+	clear(p.Pix)
+	vec.AbsDiff(p.Pix, p.Pix, src.Pix)
+}
+
 // Ramps fills xs and ys with each element's own coordinates.
 func Ramps(xs, ys *Plane) {
 	for i := range xs.Pix {
