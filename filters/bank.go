@@ -40,7 +40,8 @@ type Origin struct {
 	Inputs  []string `json:"inputs,omitempty"`
 	Samples int64    `json:"samples,omitempty"`
 	// ICASamples is how many of the samples ICA saw.
-	ICASamples int     `json:"ica_samples,omitempty"`
+	ICASamples int `json:"ica_samples,omitempty"`
+	// Scheme is FastICA's (symmetric or deflation), or infomax's solver.
 	Scheme     string  `json:"scheme,omitempty"`
 	Contrast   string  `json:"contrast,omitempty"`
 	Seed       uint64  `json:"seed,omitempty"`
@@ -48,7 +49,10 @@ type Origin struct {
 	Iterations int     `json:"iterations,omitempty"`
 	Restarts   int     `json:"restarts,omitempty"`
 	// VarianceKept is the share of the samples' variance that the outputs explain.
-	VarianceKept float64 `json:"variance_kept,omitempty"`
+	VarianceKept       float64   `json:"variance_kept,omitempty"`
+	VarianceKeptByPart []float64 `json:"variance_kept_by_part,omitempty"`
+	// Degree is that of a derived bank's polynomials.
+	Degree int `json:"degree,omitempty"`
 }
 
 // New returns a bank with a copy of weights, one row per input and one column per

@@ -1,0 +1,128 @@
+package filters
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/kinesix/kinesix/filters/ica"
+	"github.com/kinesix/kinesix/internal/vec"
+)
+
+const (
+	// DefaultReservoir is four times the paper's 65,000 samples.
+	DefaultReservoir = 260_000
+	// MaxInputs is the most values that a sample may have.
+	MaxInputs = 1024
+
+	// defaultReservoirValues caps the default reservoir of a wide table at 64 MB.
+	defaultReservoirValues = 16 << 20
+	chunkSamples           = 4096
+)
+
+// Samples summarises any number of samples in bounded memory: the exact mean and
+// covariance of them all, and a uniform random choice of them for ICA.
+type Samples struct {
+	// Model and Sources say where the samples came from. Fit copies them to the bank's Origin.
+	Model   string
+	Sources []string
+
+	seed    uint64
+	moments *ica.Moments
+	kept    reservoir
+}
+
+// NewSamples returns an empty summary of samples with the given number of values.
+// It keeps at most keep of them; 0 stands for DefaultReservoir. The seed decides
+// which, and where FastICA starts.
+func NewSamples(inputs, keep int, seed uint64) (*Samples, error) {
+	if inputs < 1 || inputs > MaxInputs {
+		return nil, fmt.Errorf("samples have %d values each, and the limit is %d: a table needs one row per sample", inputs, MaxInputs)
+	}
+	if keep <= 0 {
+		keep = min(DefaultReservoir, defaultReservoirValues/inputs)
+	}
+	return &Samples{
+		seed:    seed,
+		moments: ica.NewMoments(inputs),
+		kept:    reservoir{width: inputs, capacity: keep, random: rand.New(rand.NewPCG(seed, 0x5a))},
+	}, nil
+}
+
+// Inputs returns the number of values in a sample.
+func (s *Samples) Inputs() int { return s.kept.width }
+
+// Count returns the number of samples added.
+func (s *Samples) Count() int64 { return s.moments.Count() }
+
+// Add takes whole samples, one after another. If any value is NaN or infinite, it takes none.
+func (s *Samples) Add(values []float32) error {
+	width := s.Inputs()
+	if len(values)%width != 0 {
+		return fmt.Errorf("%d values are not whole samples of %d", len(values), width)
+	}
+	if !finite(vec.Sum(values)) {
+		for i, v := range values {
+			if !finite(v) {
+				return fmt.Errorf("sample %d holds %g in column %d", s.Count()+int64(i/width)+1, v, i%width+1)
+			}
+		}
+	}
+	s.kept.add(values, s.Count())
+	s.moments.Add(values)
+	return nil
+}
+
+func finite(v float32) bool { return math.Abs(float64(v)) <= math.MaxFloat32 }
+
+// Principal returns the principal components of all the samples.
+func (s *Samples) Principal() (*ica.Principal, error) { return ica.PCA(s.moments.Result()) }
+
+// reservoir is Vitter's algorithm R. It grows by chunks, so nothing is ever copied twice.
+type reservoir struct {
+	width, capacity, size int
+	chunks                [][]float32
+	random                *rand.Rand
+}
+
+func (r *reservoir) add(values []float32, seen int64) {
+	for len(values) > 0 && r.size < r.capacity {
+		if r.size%chunkSamples == 0 {
+			r.chunks = append(r.chunks, make([]float32, min(chunkSamples, r.capacity-r.size)*r.width))
+		}
+		n := copy(r.from(r.size), values)
+		values, r.size, seen = values[n:], r.size+n/r.width, seen+int64(n/r.width)
+	}
+	for ; len(values) > 0; values = values[r.width:] {
+		seen++
+		if slot := r.random.Int64N(seen); slot < int64(r.capacity) {
+			copy(r.from(int(slot)), values[:r.width])
+		}
+	}
+}
+
+// from returns the values from a sample to the end of its chunk.
+func (r *reservoir) from(sample int) []float32 {
+	return r.chunks[sample/chunkSamples][sample%chunkSamples*r.width:]
+}
+
+func (r *reservoir) sample(i int) []float32 { return r.from(i)[:r.width] }
+
+func (r *reservoir) Dims() (samples, dims int) { return r.size, r.width }
+
+func (r *reservoir) Block(dst []float32, first int) {
+	for len(dst) > 0 {
+		n := copy(dst, r.from(first))
+		dst, first = dst[n:], first+n/r.width
+	}
+}
+
+// outputs returns the bank's features for every sample.
+func (r *reservoir) outputs(bank *Bank) ica.Samples {
+	n := bank.Outputs()
+	features := make([]float32, r.size*n)
+	for i := range r.size {
+		bank.Apply(features[i*n:][:n], r.sample(i))
+	}
+	return ica.Samples{Values: features, Width: n}
+}
