@@ -41,7 +41,7 @@ type pacer struct {
 	due        float64 // the media time from which the cap lets a frame through
 	last, step float64 // the time of the last frame read, and its interval
 	passed     float64 // the time of the last frame passed on
-	fresh      time.Time
+	staleSince time.Time
 	pulsed     time.Time
 	unreported int
 }
@@ -54,10 +54,7 @@ func (p *pacer) Read(_ context.Context, into *picture.Frame) error {
 		}
 		lag := p.reader.Lag()
 		p.step, p.last = into.Time-p.last, into.Time
-		if lag <= stale || p.fresh.IsZero() {
-			p.fresh = into.Wall
-		}
-		if into.Wall.Sub(p.fresh) > giveUpAfter {
+		if p.hopeless(lag, into.Wall) {
 			p.report(pulse{Lag: lag, Dropped: p.unreported + int(lag.Seconds()/p.step)})
 			return errBehind
 		}
@@ -76,6 +73,15 @@ func (p *pacer) Read(_ context.Context, into *picture.Frame) error {
 			return nil
 		}
 	}
+}
+
+func (p *pacer) hopeless(lag time.Duration, now time.Time) bool {
+	if lag <= stale {
+		p.staleSince = time.Time{}
+		return false
+	}
+	p.staleSince = cmp.Or(p.staleSince, now)
+	return now.Sub(p.staleSince) > giveUpAfter
 }
 
 // underCap lets through the frames nearest to an even beat.
