@@ -30,8 +30,10 @@ var States = []State{Connecting, Live, Still, Stalled, Down, Stopped}
 func (s State) Up() bool { return s == Live || s == Still }
 
 const (
-	// stillAfter is how long a picture must stay the same to be reported.
-	stillAfter = 5 * time.Second
+	// memory is how many seconds the frame rate and the share of repeats look back.
+	memory = 2.0
+	// A frozen picture twitches at each key frame, so not all of its frames are repeats.
+	stillAbove, liveBelow = 0.85, 0.6
 	// traceLength is ten seconds of an ordinary camera.
 	traceLength = 300
 )
@@ -95,10 +97,10 @@ type monitor struct {
 	changed chan struct{}
 	trace   []TracePoint
 
-	lastFrame, lastChange time.Time
-	unrepeated            int // frames in a row
-	lastTime, interval    float64
-	readLag, writeLag     time.Duration
+	lastFrame          time.Time
+	repeats            float64 // their share of recent frames
+	lastTime, interval float64
+	readLag, writeLag  time.Duration
 }
 
 func (m *monitor) start(spec Spec, header feed.Message) {
@@ -168,43 +170,27 @@ func (m *monitor) frame(frame *feed.Message) {
 	state := Live
 	m.update(func() {
 		m.status.Width, m.status.Height, m.lastFrame = frame.Width, frame.Height, time.Now()
-		m.measureRate(frame.Time)
-		m.extendTrace(frame)
-		if m.changes(frame) {
-			m.lastChange = m.lastFrame
-		} else if m.lastFrame.Sub(m.lastChange) >= stillAfter {
+		if m.status.State.Up() {
+			m.measure(frame.Time-m.lastTime, slices.Contains(frame.Flags, feed.FlagRepeat))
+		} else {
+			m.interval, m.repeats = 0, 0
+		}
+		if m.repeats > stillAbove || m.repeats > liveBelow && m.status.State == Still {
 			state = Still
 		}
+		m.lastTime = frame.Time
+		m.extendTrace(frame)
 	})
 	m.change(state, nil)
 }
 
-// changes sees through the twitch that each key frame gives a frozen picture: real
-// change either moves something or, as a sensor's noise does, goes on.
-func (m *monitor) changes(frame *feed.Message) bool {
-	const longestTwitch, faintestMotion = 8, 0.05
-	if slices.Contains(frame.Flags, feed.FlagRepeat) {
-		m.unrepeated = 0
-		return false
+func (m *monitor) measure(step float64, repeat bool) {
+	m.interval = cmp.Or(m.interval, step)
+	weight := min(m.interval/memory, 0.25)
+	m.interval += weight * (step - m.interval)
+	if m.repeats *= 1 - weight; repeat {
+		m.repeats += weight
 	}
-	m.unrepeated++
-	moves := func(sample feed.Sample) bool {
-		return max(slices.Max(sample.Features), -slices.Min(sample.Features)) > faintestMotion
-	}
-	return m.unrepeated > longestTwitch || len(frame.Samples) == 0 || slices.ContainsFunc(frame.Samples, moves)
-}
-
-func (m *monitor) measureRate(now float64) {
-	const smoothing = 16
-	switch step := now - m.lastTime; {
-	case !m.status.State.Up():
-		m.interval = 0
-	case m.interval == 0:
-		m.interval = step
-	default:
-		m.interval += (step - m.interval) / smoothing
-	}
-	m.lastTime = now
 }
 
 func (m *monitor) extendTrace(frame *feed.Message) {
