@@ -3,14 +3,17 @@ package main
 
 import (
 	"github.com/kinesix/kinesix/internal/broker/embedded"
+	"github.com/kinesix/kinesix/internal/camera"
 	"github.com/kinesix/kinesix/internal/cli"
 )
 
 type commands struct {
-	Run runCommand `cmd:"" default:"withargs" help:"Analyse clips or cameras. The word run may be left out."`
+	Run     runCommand     `cmd:"" default:"withargs" help:"Analyse clips or cameras. The word run may be left out."`
+	Cameras cameraCommands `embed:""`
 }
 
 func main() {
 	embedded.Main()
+	camera.Main()
 	cli.Main("ingest", "Video in, motion features out.", &commands{})
 }

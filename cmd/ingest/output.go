@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/nats-io/nats.go"
 	"golang.org/x/term"
 
 	"github.com/kinesix/kinesix/feed"
@@ -34,6 +35,7 @@ type output struct {
 	sinks   []pipeline.Sink
 	closers []func(context.Context) error
 	resumed *export.Sink
+	nats    *nats.Conn // nil unless it publishes
 }
 
 func (f outputFlags) open(ctx context.Context, p *pipeline.Pipeline, entries []sources.Entry, inputs []string, sequenceRate float64) (*output, error) {
@@ -79,7 +81,7 @@ func (o *output) publish(ctx context.Context, flags broker.Flags) error {
 		nc.Close()
 		return err
 	}
-	o.sinks = append(o.sinks, publisher)
+	o.sinks, o.nats = append(o.sinks, publisher), nc
 	o.closers = append(o.closers, func(context.Context) error { defer nc.Close(); return publisher.Close() })
 	if flags.Embedded() {
 		fmt.Fprintf(os.Stderr, "Publishing to the embedded broker at %s. Read the features, now or later, with: reduce tail\n", broker.URL(nc))

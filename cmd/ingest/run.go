@@ -51,6 +51,10 @@ func (c *runCommand) Run(ctx context.Context) error {
 	for _, entry := range entries {
 		inputs = append(inputs, entry.Files...)
 	}
+	live := slices.ContainsFunc(entries, isCamera)
+	if live && c.Recordings.any() {
+		return cli.Usagef("--preview and --maps are for clips; to watch a camera, use ingest serve")
+	}
 	recordings, err := c.Recordings.recordings(len(entries), inputs)
 	if err != nil {
 		return err
@@ -63,15 +67,17 @@ func (c *runCommand) Run(ctx context.Context) error {
 		return err
 	}
 
-	report := batch.NewReport(os.Stderr, len(entries), !c.Output.toTerminal())
+	report := batch.NewReport(os.Stderr, len(entries), !live && !c.Output.toTerminal())
 	entries = slices.DeleteFunc(entries, func(entry sources.Entry) bool {
-		finished := out.finished(entry)
+		finished := !isCamera(entry) && out.finished(entry)
 		if finished {
 			report.Skipped(entry.Path)
 		}
 		return finished
 	})
-	batch.Run(ctx, p, entries, out, recordings, report)
+	waitForCameras := startCameras(ctx, p, entries, out, report)
+	batch.Run(ctx, p, slices.DeleteFunc(entries, isCamera), out, recordings, report)
+	waitForCameras()
 	if !report.Close() {
 		err = cli.ErrReported
 	}

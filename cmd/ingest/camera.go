@@ -1,0 +1,37 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"sync"
+
+	"github.com/kinesix/kinesix/internal/batch"
+	"github.com/kinesix/kinesix/internal/camera"
+	"github.com/kinesix/kinesix/internal/sources"
+	"github.com/kinesix/kinesix/pipeline"
+)
+
+func isCamera(entry sources.Entry) bool { return entry.Camera != nil }
+
+func newLog() *slog.Logger { return slog.New(slog.NewTextHandler(os.Stderr, nil)) }
+
+// startCameras runs the entries that are cameras, all at once, and returns a
+// function that waits for them to end.
+func startCameras(ctx context.Context, p *pipeline.Pipeline, entries []sources.Entry, out *output, report *batch.Report) (wait func()) {
+	var running sync.WaitGroup
+	for _, entry := range entries {
+		if !isCamera(entry) {
+			continue
+		}
+		running.Go(func() {
+			c, err := camera.New(camera.Spec{Name: entry.Name, Address: *entry.Camera, Options: p.Options(), Log: newLog()})
+			result := pipeline.Result{Err: err}
+			if err == nil {
+				result = c.Run(ctx, out, out.nats)
+			}
+			report.Done(entry.Name, entry.Path, result)
+		})
+	}
+	return running.Wait
+}
