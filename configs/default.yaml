@@ -34,7 +34,7 @@ saliency:
     motion: 40
 
   # Contrast is taken between each centre level (0 to 2, where 0 is the grid) and
-  # each surround, which lies this many levels coarser (1 to 5).
+  # each surround, which lies this many levels coarser (1 to 4).
   centres: [2]
   surrounds: [2, 3]
 

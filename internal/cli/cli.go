@@ -61,6 +61,12 @@ func Main(name, description string, grammar any, options ...kong.Option) {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 	}, options...)...)
 
+	if line, ok := typedLine(); ok {
+		for _, word := range completions(parser.Model.Node, line) {
+			fmt.Println(word)
+		}
+		return
+	}
 	command, err := parser.Parse(os.Args[1:])
 	if err != nil {
 		err = Usagef("%w (see %s --help)", err, name)

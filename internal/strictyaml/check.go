@@ -56,7 +56,7 @@ func check(node *yaml.Node, t reflect.Type, name string) error {
 	case kind == reflect.Float32 || kind == reflect.Float64:
 		return want(tag == "!!int" || tag == "!!float", "a number, with a point for decimals and no quotes")
 	case kind >= reflect.Uint && kind <= reflect.Uint64:
-		return want(tag == "!!int" && node.Value[0] != '-', "a whole number from 0 up, with no quotes")
+		return want(tag == "!!int" && !strings.HasPrefix(node.Value, "-"), "a whole number from 0 up, with no quotes")
 	}
 	return want(tag == "!!int", "a whole number, with no quotes")
 }

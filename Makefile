@@ -1,0 +1,77 @@
+PREFIX ?= /usr/local
+VERSION := $(shell scripts/version.sh)
+
+# Without these tags GoCV needs OpenCV modules that Debian 12 lacks.
+TAGS := gocv_specific_modules,gocv_videoio
+LDFLAGS := -s -w -X github.com/kinesix/kinesix/internal/cli.Version=$(VERSION)
+PURE := ./cmd/reduce ./configs ./feed ./filters/... ./picture ./pipeline ./saliency
+GOLANGCI := .tools/golangci-lint-v2.15.0
+
+.PHONY: help build demo test bench install uninstall dist lint race purego cross generated clean
+
+help: ## list the targets
+	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 12
+
+build: ## put ingest, reduce and gabor in bin/
+	@scripts/setup.sh build
+	go build -tags $(TAGS) -ldflags '$(LDFLAGS)' -o bin/ ./cmd/ingest ./cmd/gabor
+	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/reduce
+
+# Taken unexpanded, so that any file name stays a file name.
+unexport CLIP
+demo: export KINESIX_CLIP := $(value CLIP)
+demo: build ## run the main job on a rendered clip, or on CLIP=path
+	@TAGS=$(TAGS) scripts/demo.sh "$$KINESIX_CLIP"
+
+test: ## run the tests
+	@scripts/setup.sh build test
+	go test -tags $(TAGS) ./...
+
+bench: ## time each stage and the whole commands; BENCH=regexp picks some
+	@scripts/setup.sh build test
+	go test -tags $(TAGS) -p 1 -run '^$$' -bench '$(or $(value BENCH),.)' -timeout 60m ./saliency ./bench
+
+install: build ## install under PREFIX
+	scripts/install.sh install "$(DESTDIR)" "$(PREFIX)"
+
+uninstall: ## remove what install put under PREFIX
+	scripts/install.sh uninstall "$(DESTDIR)" "$(PREFIX)"
+
+dist: build ## make a .deb in dist/
+	@scripts/setup.sh dist
+	scripts/deb.sh $(VERSION)
+
+lint: $(GOLANGCI) ## run the linters and the type checkers
+	@scripts/setup.sh build lint
+	$(GOLANGCI) run ./...
+	cd internal/vec/gen && ../../../$(GOLANGCI) run ./...
+	go vet -tags $(TAGS) ./...
+	go mod tidy -diff
+	shellcheck .ci/run $$(git ls-files '*.sh')
+	flake8 --max-line-length 120 $$(git ls-files '*.py')
+	mypy --strict --ignore-missing-imports --cache-dir /dev/null $$(git ls-files '*.py')
+	tsc --noEmit --allowJs --checkJs --strict --target es2022 --lib es2022,dom,dom.iterable $$(git ls-files '*.js')
+
+race: ## run the shorter tests under the race detector
+	go test -race -short -tags $(TAGS) ./...
+
+purego: ## build without assembly, and test what uses it
+	go build -tags $(TAGS),purego ./...
+	go test -short -tags purego ./internal/vec ./internal/plane ./saliency ./pipeline ./filters/ica
+
+cross: ## put reduce for other systems in dist/, and build the pure Go packages for arm64
+	for os in linux darwin windows; do for arch in amd64 arm64; do \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -ldflags '$(LDFLAGS)' -o dist/$$os-$$arch/ ./cmd/reduce || exit; \
+	done; done
+	CGO_ENABLED=0 GOARCH=arm64 go build $(PURE)
+
+generated: ## check that the generated assembly is current
+	go generate ./internal/vec
+	git diff --exit-code -- internal/vec/kernels_*
+
+clean: ## remove what was built
+	rm -rf bin dist .tools
+
+$(GOLANGCI):
+	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(lastword $(subst -, ,$@))
+	mv .tools/golangci-lint $@
