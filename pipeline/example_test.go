@@ -43,9 +43,13 @@ func Example() {
 	}
 	job := pipeline.Job{Source: "ripples", Open: func(context.Context) (pipeline.Source, error) { return &ripples{}, nil }}
 	result := p.Run(context.Background(), job, pipeline.SinkFunc(func(_ context.Context, m *feed.Message) error {
+		var right, up float64
+		for _, sample := range m.Samples {
+			y := sample.Features
+			right, up = right+float64(y[2]-y[3]), up+float64(y[2]+y[3])
+		}
 		if len(m.Samples) > 0 {
-			y := m.Samples[5].Features
-			fmt.Printf("frame %d moves right: %t\n", m.Frame, y[2]-y[3] > 0.2)
+			fmt.Printf("frame %d moves right: %t\n", m.Frame, right > 5*math.Abs(up))
 		}
 		return nil
 	}))

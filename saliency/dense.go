@@ -26,9 +26,9 @@ func (m *Map) At(x, y int) []float32 { return m.Values[(y*m.Width+x)*m.Depth:][:
 func (a *Analyzer) Saliency(dst *Map) {
 	m := a.saliencyMap()
 	dst.Reset(m.Width, m.Height, 1)
-	scale := 1 / max(vec.Largest(m.Pix), tiny*tiny*tiny)
+	peak := max(vec.Largest(m.Pix), tiny*tiny*tiny)
 	for y := range m.Height {
-		vec.Affine(dst.Values[y*m.Width:][:m.Width], m.Row(y), scale, 0)
+		vec.Ratio(dst.Values[y*m.Width:][:m.Width], m.Row(y), m.Row(y), 0, 0, peak)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kinesix/kinesix/internal/atomicfile"
 	"github.com/kinesix/kinesix/internal/batch"
 	"github.com/kinesix/kinesix/internal/cli"
 	"github.com/kinesix/kinesix/internal/export"
@@ -35,6 +36,12 @@ func (f recordingFlags) recordings(clips int, inputs []string) (batch.Recordings
 	case clips > 1:
 		return r, cli.Usagef("--preview %s holds one clip; for %d, give a folder that ends in /", f.Preview, clips)
 	default:
+		// Found out now, this is a mistake in usage and not a failed clip.
+		trial, err := atomicfile.CreateWithExt(f.Preview, inputs...)
+		if err != nil {
+			return r, cli.Usage(err)
+		}
+		trial.Discard()
 		r.Preview = func(string) string { return f.Preview }
 	}
 	for _, folder := range folders {
