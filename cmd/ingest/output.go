@@ -48,7 +48,7 @@ func (f outputFlags) open(ctx context.Context, p *pipeline.Pipeline, entries []s
 	o := &output{}
 	// The broker comes first: a file is in place only once its clip is published too.
 	if f.Out == "" || f.NATS.URL != "" {
-		if err := o.publish(ctx, f.NATS); err != nil {
+		if err := o.publish(ctx, f.NATS, p.Options().Run); err != nil {
 			return nil, err
 		}
 	}
@@ -71,7 +71,7 @@ func fingerprint(p *pipeline.Pipeline, sequenceRate float64) string {
 	return fmt.Sprintf("%s %v", p.Fingerprint(), sequenceRate)
 }
 
-func (o *output) publish(ctx context.Context, flags broker.Flags) error {
+func (o *output) publish(ctx context.Context, flags broker.Flags, run string) error {
 	nc, err := flags.Connect(ctx)
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func (o *output) publish(ctx context.Context, flags broker.Flags) error {
 	o.sinks, o.nats = append(o.sinks, publisher), nc
 	o.closers = append(o.closers, func(context.Context) error { defer nc.Close(); return publisher.Close() })
 	if flags.Embedded() {
-		fmt.Fprintf(os.Stderr, "Publishing to the embedded broker at %s. Read the features, now or later, with: reduce tail\n", broker.URL(nc))
+		fmt.Fprintf(os.Stderr, "Publishing to the embedded broker at %s. Follow or replay with: reduce tail --run %s\n", broker.URL(nc), run)
 	}
 	return nil
 }

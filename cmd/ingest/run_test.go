@@ -96,7 +96,7 @@ func TestAClipComesBackFromTheEmbeddedBroker(t *testing.T) {
 	if hint == nil {
 		t.Fatal("ingest does not say how to read the results")
 	}
-	replayed := testbin.Finish(t, d.command("reduce", hint[1])).Stdout
+	replayed := testbin.Finish(t, d.command("reduce", hint[1]+" --no-follow")).Stdout
 	if saved := d.ingest(0, "ball.mp4 --out -").Stdout; withoutRun(replayed) != withoutRun(saved) {
 		t.Fatalf("the broker gave\n%s\nand --out\n%s", replayed, saved)
 	}
