@@ -71,7 +71,13 @@ func (b *Bank) Suits(model string) error {
 
 // SameModel reports whether two ids can be of one motion model: their hashes are
 // equal, whatever the configs were called, or one is empty.
-func SameModel(a, b string) bool {
+func SameModel(a, b string) bool { return sameHash(a, b) }
+
+// Made reports whether features marked with a bank's id can be this bank's, under
+// whatever name.
+func (b *Bank) Made(id string) bool { return sameHash(b.id, id) }
+
+func sameHash(a, b string) bool {
 	hash := func(id string) string { return id[strings.LastIndexByte(id, '@')+1:] }
 	return a == "" || b == "" || hash(a) == hash(b)
 }

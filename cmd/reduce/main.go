@@ -13,6 +13,8 @@ type commands struct {
 	Remove removeCommand `cmd:"" help:"Remove stored sources from NATS."`
 	Broker brokerCommand `cmd:"" help:"Keep the embedded broker running, and print its URL."`
 	Serve  serveCommand  `cmd:"" help:"Republish messages that carry the 24 channels, reduced by another bank."`
+
+	bankCommands `embed:""`
 }
 
 func main() {

@@ -59,7 +59,10 @@ func layoutOf(s *feed.Sample) (l layout) {
 
 // sampleColumns follow frameColumns.
 func (l layout) sampleColumns() []string {
-	names := []string{"x", "y", "saliency"}
+	return append([]string{"x", "y", "saliency"}, l.groupColumns()...)
+}
+
+func (l layout) groupColumns() (names []string) {
 	for g := range Groups {
 		for i := range l[g] {
 			names = append(names, g.Column(i))

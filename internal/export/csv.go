@@ -57,14 +57,18 @@ func (c *csvTable) encode(m *feed.Message) (err error) {
 		if c.values, err = c.layout.appendValues(c.values[:0], m.Source, &m.Samples[i]); err != nil {
 			return err
 		}
-		c.rows = append(c.rows, frame...)
-		for _, v := range c.values {
-			c.rows = strconv.AppendFloat(append(c.rows, ','), float64(v), 'g', -1, 32)
-		}
-		c.rows = append(c.rows, '\n')
+		c.rows = appendCells(append(c.rows, frame...), c.values)
 	}
 	_, err = c.w.Write(c.rows)
 	return err
+}
+
+// appendCells ends a row with the values, each after a comma.
+func appendCells(row []byte, values []float32) []byte {
+	for _, v := range values {
+		row = strconv.AppendFloat(append(row, ','), float64(v), 'g', -1, 32)
+	}
+	return append(row, '\n')
 }
 
 func (c *csvTable) finish() error {

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/kinesix/kinesix/feed"
 )
@@ -111,82 +110,13 @@ func (s *Sink) Close() error {
 	return s.single.close()
 }
 
-// stream identifies the messages from one start to its end.
-type stream struct{ source, run, bank string }
-
-type result struct {
-	*output
-	path    string
-	receipt *receipt // nil if the input is not a file
-}
-
-// folder gives each stream a file.
-type folder struct {
-	dir     string
-	options Options
-
-	mu   sync.Mutex
-	open map[stream]*result
-	uses map[string]int // of each file name, in lower case as some file systems compare them
-}
-
-func (f *folder) write(m *feed.Message) error {
-	key := stream{m.Source, m.Run, m.Bank}
-	r, err := f.result(key, m)
-	if err != nil {
-		return err
+// Discard removes the files that are not yet in place.
+func (s *Sink) Discard() {
+	if s.folder == nil {
+		s.single.Discard()
+		return
 	}
-	if err := r.write(m); err != nil || m.Type != feed.TypeEnd {
-		return err
+	for _, r := range s.folder.open {
+		r.Discard()
 	}
-	f.mu.Lock()
-	delete(f.open, key)
-	f.mu.Unlock()
-	if err := r.close(); err != nil || m.Status != feed.Complete || r.receipt == nil {
-		return err
-	}
-	return r.receipt.save(r.path)
-}
-
-func (f *folder) result(key stream, m *feed.Message) (*result, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if r := f.open[key]; r != nil {
-		return r, nil
-	}
-	// A replay from NATS can hold several runs of one source. Source names have no dots.
-	stem := fileStem(m.Source)
-	folded := strings.ToLower(stem)
-	if f.uses[folded]++; f.uses[folded] > 1 {
-		stem = fmt.Sprintf("%s.%d", stem, f.uses[folded])
-	}
-	r := &result{path: f.path(stem)}
-	var err error
-	if r.output, err = newOutput(r.path, f.options); err != nil {
-		return nil, err
-	}
-	if m.Type == feed.TypeStart && !m.Live {
-		r.receipt = newReceipt(m.Path, f.options.Settings)
-	}
-	f.open[key] = r
-	return r, nil
-}
-
-func (f *folder) path(stem string) string { return filepath.Join(f.dir, stem+"."+f.options.Format) }
-
-// fileStem keeps a source name, which may come from any publisher, inside the folder.
-func fileStem(source string) string {
-	return strings.Map(func(r rune) rune {
-		if r < ' ' || strings.ContainsRune(`/\:.*?"<>|`, r) {
-			return '_'
-		}
-		return r
-	}, cmp.Or(source, "_"))
-}
-
-func (f *folder) close() (err error) {
-	for _, r := range f.open {
-		err = errors.Join(err, r.close())
-	}
-	return err
 }

@@ -25,11 +25,38 @@ var formats = map[string]func(io.Writer) encoder{
 	"parquet": func(w io.Writer) encoder { return &parquetTable{w: w} },
 }
 
-// output is one file, or standard output.
+// destination is a buffered file, or standard output.
+type destination struct {
+	file   *atomicfile.File // nil for standard output
+	buffer *bufio.Writer
+}
+
+func newDestination(path string, inputs []string) (destination, error) {
+	const size = 64 << 10
+	if path == "-" {
+		return destination{buffer: bufio.NewWriterSize(os.Stdout, size)}, nil
+	}
+	file, err := atomicfile.Create(path, inputs...)
+	return destination{file, bufio.NewWriterSize(file, size)}, err
+}
+
+func (d destination) commit() error {
+	if err := d.buffer.Flush(); err != nil || d.file == nil {
+		return err
+	}
+	return d.file.Commit()
+}
+
+func (d destination) Discard() {
+	if d.file != nil {
+		d.file.Discard()
+	}
+}
+
+// output writes messages to one destination.
 type output struct {
+	destination
 	mu      sync.Mutex
-	file    *atomicfile.File // nil for standard output
-	buffer  *bufio.Writer
 	encoder encoder
 	timer   *time.Timer // set while a flush is due
 	useful  bool        // something other than failures was written
@@ -37,18 +64,11 @@ type output struct {
 }
 
 func newOutput(path string, options Options) (*output, error) {
-	o := &output{}
-	var w io.Writer = os.Stdout
-	if path != "-" {
-		file, err := atomicfile.Create(path, options.Inputs...)
-		if err != nil {
-			return nil, err
-		}
-		o.file, w = file, file
+	to, err := newDestination(path, options.Inputs)
+	if err != nil {
+		return nil, err
 	}
-	o.buffer = bufio.NewWriterSize(w, 64<<10)
-	o.encoder = formats[options.Format](o.buffer)
-	return o, nil
+	return &output{destination: to, encoder: formats[options.Format](to.buffer)}, nil
 }
 
 func (o *output) write(m *feed.Message) error {
@@ -88,14 +108,11 @@ func (o *output) close() error {
 		o.err = o.encoder.finish()
 	}
 	o.flush()
-	if o.file == nil {
-		return o.err
-	}
-	defer o.file.Discard()
+	defer o.Discard()
 	if o.err != nil || !o.useful {
 		return o.err
 	}
-	return o.file.Commit()
+	return o.commit()
 }
 
 type jsonLines struct {

@@ -44,9 +44,13 @@ type parquetTable struct {
 }
 
 func (p *parquetTable) start(l layout) {
+	p.layout, p.writer = l, newParquetWriter(p.w, reflect.VisibleFields(reflect.TypeFor[frameFields]()), l.sampleColumns())
+}
+
+// newParquetWriter has a column for each of fields, and then a float32 one for each name.
+func newParquetWriter(w io.Writer, fields []reflect.StructField, names []string) *parquet.Writer {
 	// A struct type keeps the columns in order, where a parquet.Group would sort them.
-	fields := reflect.VisibleFields(reflect.TypeFor[frameFields]())
-	for i, name := range l.sampleColumns() {
+	for i, name := range names {
 		fields = append(fields, reflect.StructField{
 			Name: fmt.Sprint("Value", i),
 			Type: reflect.TypeFor[float32](),
@@ -54,8 +58,7 @@ func (p *parquetTable) start(l layout) {
 		})
 	}
 	schema := parquet.NewSchema("sample", parquet.SchemaOf(reflect.New(reflect.StructOf(fields)).Interface()))
-	p.layout = l
-	p.writer = parquet.NewWriter(p.w, schema,
+	return parquet.NewWriter(w, schema,
 		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowGroupRows), parquet.PageBufferSize(64<<10))
 }
 
@@ -87,14 +90,17 @@ func (p *parquetTable) encode(m *feed.Message) (err error) {
 		if p.values, err = p.layout.appendValues(p.values[:0], m.Source, &m.Samples[i]); err != nil {
 			return err
 		}
-		row := append(p.rows[i][:0], frame...)
-		for _, v := range p.values {
-			row = append(row, parquet.FloatValue(v).Level(0, 0, len(row)))
-		}
-		p.rows[i] = row
+		p.rows[i] = appendFloats(append(p.rows[i][:0], frame...), p.values)
 	}
 	_, err = p.writer.WriteRows(p.rows)
 	return err
+}
+
+func appendFloats(row parquet.Row, values []float32) parquet.Row {
+	for _, v := range values {
+		row = append(row, parquet.FloatValue(v).Level(0, 0, len(row)))
+	}
+	return row
 }
 
 func (p *parquetTable) finish() error {

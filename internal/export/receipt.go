@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/internal/atomicfile"
 )
 
@@ -65,7 +66,7 @@ func (s *Sink) Finished(source, path string) bool {
 		return false
 	}
 	want := newReceipt(path, s.folder.options.Settings)
-	output := s.folder.path(fileStem(source))
+	output := s.folder.path(feed.SafeName(source))
 	text, err := os.ReadFile(receiptPath(output))
 	var got receipt
 	if want == nil || err != nil || json.Unmarshal(text, &got) != nil {

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+
+	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/internal/atomicfile"
+	"github.com/kinesix/kinesix/internal/cli"
+	"github.com/kinesix/kinesix/internal/export"
+)
+
+type bankCommands struct {
+	Fit     fitCommand     `cmd:"" help:"Learn a bank from samples, by PCA or ICA."`
+	Apply   applyCommand   `cmd:"" help:"Reduce saved channels with any bank."`
+	Derive  deriveCommand  `cmd:"" help:"Build a semi-orthonormal bank, or orthonormalise your own."`
+	Recover recoverCommand `cmd:"" help:"Work back from features to channels."`
+	Report  reportCommand  `cmd:"" help:"Draw banks and compare them on your samples, as one HTML page."`
+}
+
+// outputError marks the failures to open an output that are the caller's mistake.
+func outputError(err error) error {
+	if errors.Is(err, export.ErrFormat) || errors.Is(err, atomicfile.ErrIsInput) {
+		return cli.Usage(err)
+	}
+	return err
+}
+
+// writeResult runs work and saves what it writes: to standard output for "-", or
+// else to a file that appears only if it succeeds. A bad path is refused first.
+func writeResult(path string, inputs []string, work func(io.Writer) error) error {
+	if path == "-" {
+		return work(os.Stdout)
+	}
+	return outputError(atomicfile.Write(path, inputs, work))
+}
+
+// bankChoice is a --bank flag, whose bank is checked against each motion model that turns up.
+type bankChoice struct {
+	nameOrFile string
+	// any is the bank for samples of an unknown model.
+	any     *filters.Bank
+	byModel map[string]*filters.Bank
+}
+
+func chooseBank(nameOrFile string) (*bankChoice, error) {
+	bank, err := filters.Find(nameOrFile, "")
+	return &bankChoice{nameOrFile, bank, map[string]*filters.Bank{}}, cli.Usage(err)
+}
+
+func (c *bankChoice) forModel(model string) (bank *filters.Bank, err error) {
+	if c.nameOrFile != "ica" {
+		return c.any, c.any.Suits(model)
+	}
+	if c.byModel[model] == nil { // each preset has its own
+		c.byModel[model], err = filters.Find(c.nameOrFile, model)
+	}
+	return c.byModel[model], err
+}

@@ -1,0 +1,167 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/internal/broker"
+	"github.com/kinesix/kinesix/internal/cli"
+	"github.com/kinesix/kinesix/internal/export"
+	"github.com/kinesix/kinesix/internal/saved"
+)
+
+var errNoSamples = errors.New("the input holds no samples")
+
+// inputs is where saved samples come from: files, or else what NATS has stored.
+type inputs struct {
+	Paths   []string     `arg:"" optional:"" name:"input" help:"What ingest wrote, a numeric .csv, .npy or .parquet table, a folder of them, or - for standard input. With none: what NATS has stored."`
+	Sources []string     `name:"source" group:"NATS" placeholder:"NAME" help:"Only these stored sources."`
+	OnlyRun string       `name:"run" group:"NATS" placeholder:"ID" help:"Only this stored run."`
+	NATS    broker.Flags `embed:""`
+}
+
+func (in *inputs) namesNATS() bool {
+	return in.NATS.URL != "" || in.OnlyRun != "" || len(in.Sources) > 0
+}
+
+// list replaces folders by their files.
+func (in *inputs) list() (err error) {
+	if len(in.Paths) > 0 && in.namesNATS() {
+		return cli.Usagef("--nats, --run and --source choose from NATS, so they take no input files")
+	}
+	in.Paths, err = saved.List(in.Paths)
+	return err
+}
+
+// read stops at the first failure, since a result from part of the input would mislead.
+func (in *inputs) read(ctx context.Context, h saved.Handler) error {
+	if len(in.Paths) == 0 {
+		return in.replay(ctx, h)
+	}
+	for _, path := range in.Paths {
+		if err := saved.Read(ctx, path, h); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replay passes over frames without the wanted values, which other runs may have stored.
+func (in *inputs) replay(ctx context.Context, h saved.Handler) error {
+	nc, err := in.NATS.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer nc.Close()
+	subscriber, err := feed.Subscribe(ctx, nc, feed.Subscription{
+		Replay: true, StopAtEnd: true, Sources: in.Sources, Run: in.OnlyRun, Replicas: in.NATS.Replicas, Malformed: new(skipLog).report,
+	})
+	if err != nil {
+		return err
+	}
+	found := false
+	tracks := saved.Carrying(h.Want, func(m *feed.Message) error {
+		found = true
+		return h.Message(m)
+	})
+	if err := cmp.Or(subscriber.Each(ctx, tracks), ctx.Err()); err != nil || found {
+		return err
+	}
+	return fmt.Errorf("%s has stored no samples with %s: name an input file, or run ingest --%[2]s", broker.URL(nc), h.Want)
+}
+
+// valuesOf returns a sample's group, which must have the given width.
+func valuesOf(m *feed.Message, s *feed.Sample, group export.Group, width int) ([]float32, error) {
+	values := *group.Of(s)
+	switch len(values) {
+	case width:
+		return values, nil
+	case 0:
+		return nil, fmt.Errorf("%s was saved without %s: run ingest with --%[2]s", m.Source, group)
+	default:
+		return nil, fmt.Errorf("frame %d of %s has a sample with %d %s values, not %d", m.Frame, m.Source, len(values), group, width)
+	}
+}
+
+func finite(values []float32) bool {
+	return !slices.ContainsFunc(values, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) })
+}
+
+// sampling is the flags of the commands that summarise their input.
+type sampling struct {
+	Colour    bool   `help:"Use the luminance, red-green and blue-yellow channels of ingest --colour, and reduce each by itself."`
+	Reservoir uint   `placeholder:"N" help:"How many samples, chosen at random, ICA sees. The covariance always uses them all. Default: 260000."`
+	Seed      uint64 `placeholder:"N" help:"Decides the reservoir and where FastICA starts. The default is fixed."`
+}
+
+// parts is the number of kinds of channel that are each reduced alone.
+func (s sampling) parts() int {
+	if s.Colour {
+		return saved.ColourChannels / filters.Scales
+	}
+	return 1
+}
+
+func (s sampling) collect(ctx context.Context, in *inputs) (samples *filters.Samples, err error) {
+	group, width := export.Channels, filters.Channels
+	if s.Colour {
+		group, width = export.Colour, saved.ColourChannels
+	}
+	add := func(width int, values []float32) (err error) {
+		if samples == nil {
+			if samples, err = filters.NewSamples(width, int(s.Reservoir), s.Seed); err != nil {
+				return err
+			}
+		}
+		if width != samples.Inputs() {
+			return fmt.Errorf("its rows have %d columns, but those of the earlier input have %d", width, samples.Inputs())
+		}
+		return samples.Add(values)
+	}
+	var model string
+	var frame []float32
+	err = in.read(ctx, saved.Handler{Want: group, Rows: add, Message: func(m *feed.Message) error {
+		if len(m.Samples) == 0 {
+			return nil
+		}
+		if !filters.SameModel(model, m.Model) {
+			return fmt.Errorf("%s comes from the motion model %s, but earlier samples from %s: a bank suits only one", m.Source, m.Model, model)
+		}
+		model, frame = cmp.Or(model, m.Model), frame[:0]
+		for i := range m.Samples {
+			values, err := valuesOf(m, &m.Samples[i], group, width)
+			if err != nil {
+				return err
+			}
+			frame = append(frame, values...)
+		}
+		return add(width, frame)
+	}})
+	if err != nil {
+		return nil, err
+	}
+	if samples == nil || samples.Count() == 0 {
+		return nil, errNoSamples
+	}
+	samples.Model, samples.Sources = model, in.names()
+	return samples, nil
+}
+
+// names leaves out folders and servers, which a shared bank file should not reveal.
+func (in *inputs) names() []string {
+	if len(in.Paths) == 0 {
+		return []string{"NATS"}
+	}
+	names := slices.Clone(in.Paths)
+	for i, path := range names {
+		names[i] = filepath.Base(path)
+	}
+	return names
+}

@@ -1,0 +1,97 @@
+package table
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+)
+
+// Parquet reads a Parquet file that has no nested columns.
+type Parquet struct {
+	file    *parquet.File
+	rows    *parquet.Reader
+	names   []string
+	columns []int // in the file, of each name
+	batch   []parquet.Row
+	pending []parquet.Row // the current row comes first
+	number  int64
+}
+
+// NewParquet opens a file of the given size.
+func NewParquet(r io.ReaderAt, size int64) (*Parquet, error) {
+	file, err := parquet.OpenFile(r, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, err
+	}
+	p := &Parquet{file: file, batch: make([]parquet.Row, 256)}
+	for i, field := range file.Schema().Fields() {
+		if !field.Leaf() || field.Repeated() {
+			return nil, fmt.Errorf("column %q holds lists or records, not single values", field.Name())
+		}
+		if name := columnName(field.Name()); !isIndexName(name) {
+			p.names, p.columns = append(p.names, name), append(p.columns, i)
+		}
+	}
+	p.rows = parquet.NewReader(file)
+	return p, nil
+}
+
+// Metadata returns the value of one of the file's keys, or "".
+func (p *Parquet) Metadata(key string) string {
+	value, _ := p.file.Lookup(key)
+	return value
+}
+
+// Columns implements Reader.
+func (p *Parquet) Columns() []string { return p.names }
+
+// Next implements Reader.
+func (p *Parquet) Next() error {
+	p.number++
+	if len(p.pending) > 1 {
+		p.pending = p.pending[1:]
+		return nil
+	}
+	n, err := p.rows.ReadRows(p.batch)
+	if p.pending = p.batch[:n]; n > 0 && err == io.EOF {
+		return nil
+	}
+	return err
+}
+
+// Number implements Reader.
+func (p *Parquet) Number(column int) (float64, error) {
+	v := math.NaN()
+	switch cell := p.pending[0][p.columns[column]]; cell.Kind() {
+	case parquet.Float:
+		v = float64(cell.Float())
+	case parquet.Double:
+		v = cell.Double()
+	case parquet.Int32:
+		v = float64(cell.Int32())
+	case parquet.Int64:
+		v = float64(cell.Int64())
+	}
+	if !usable(v) {
+		return 0, cellError(p.number, p.columns[column]+1, p.names[column], p.Text(column), notFinite)
+	}
+	return v, nil
+}
+
+// Text implements Reader. It gives a timestamp in RFC 3339.
+func (p *Parquet) Text(column int) string {
+	cell := p.pending[0][p.columns[column]]
+	if cell.IsNull() {
+		return ""
+	}
+	if kind := p.file.Schema().Fields()[p.columns[column]].Type().LogicalType(); kind != nil {
+		if stamp, ok := kind.Value.(*format.TimestampType); ok && stamp.Unit.Value != nil {
+			return time.Unix(0, cell.Int64()*int64(stamp.Unit.Value.Duration())).UTC().Format(time.RFC3339Nano)
+		}
+	}
+	return cell.String()
+}
