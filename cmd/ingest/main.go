@@ -10,6 +10,8 @@ import (
 type commands struct {
 	Run     runCommand     `cmd:"" default:"withargs" help:"Analyse clips or cameras. The word run may be left out."`
 	Cameras cameraCommands `embed:""`
+
+	queueCommands `embed:""`
 }
 
 func main() {
