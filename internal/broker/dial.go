@@ -58,7 +58,8 @@ func ConnectEmbedded(ctx context.Context, extra ...nats.Option) (*nats.Conn, err
 	return nc, nil
 }
 
-// URL is where nc is connected, without any password.
+// URL is where nc is connected, without any password. The connection's own
+// ConnectedUrl does not follow the embedded broker to another port.
 func URL(nc *nats.Conn) string { return "nats://" + nc.ConnectedAddr() }
 
 func (d *dialer) Dial(_, _ string) (net.Conn, error) {

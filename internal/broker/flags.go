@@ -136,10 +136,6 @@ func (f Flags) explain(err error) error {
 	if strings.Contains(f.URL, "@") && strings.HasPrefix(err.Error(), "parse ") {
 		return errors.New("the NATS address is not a valid URL; give a password with punctuation in NATS_PASSWORD")
 	}
-	servers := strings.Split(f.URL, ",")
-	for i, server := range servers {
-		servers[i] = server[strings.LastIndexByte(server, '@')+1:]
-	}
 	hint := ""
 	switch {
 	case strings.Contains(strings.ToLower(err.Error()), "authorization violation"):
@@ -147,5 +143,5 @@ func (f Flags) explain(err error) error {
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		hint = " (name the server's certificate authority with --tlsca)"
 	}
-	return fmt.Errorf("cannot connect to %s: %w%s", strings.Join(servers, ","), err, hint)
+	return fmt.Errorf("cannot connect to %s: %w%s", f.URL[strings.LastIndexByte(f.URL, '@')+1:], err, hint)
 }
