@@ -1,0 +1,162 @@
+package bench
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/broker"
+	"github.com/kinesix/kinesix/internal/cliptest"
+	"github.com/kinesix/kinesix/internal/feedtest"
+	"github.com/kinesix/kinesix/internal/testbin"
+)
+
+// feedClip is a 640x480 H.264 clip of so many times 300 frames.
+func feedClip(b *testing.B, loops int) string {
+	clip := cliptest.Make(b, "once.mp4", "-f lavfi -i testsrc2=640x480:30 -frames:v 300 -c:v libx264 -preset veryfast -pix_fmt yuv420p")
+	return cliptest.Make(b, "clip.mp4", fmt.Sprintf("-stream_loop %d -i %% -c copy", loops-1), clip)
+}
+
+// feedTime runs the commands at once, discarding their output, and times them.
+func feedTime(b *testing.B, commands ...*exec.Cmd) float64 {
+	began := time.Now()
+	for _, cmd := range commands {
+		cmd.Stderr = new(strings.Builder)
+		if err := cmd.Start(); err != nil {
+			b.Fatal(err)
+		}
+	}
+	for _, cmd := range commands {
+		if err := cmd.Wait(); err != nil {
+			b.Fatalf("%s: %v\n%s", cmd, err, cmd.Stderr)
+		}
+	}
+	return time.Since(began).Seconds()
+}
+
+func feedMedian(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// feedBroker keeps an embedded broker running, and returns its URL.
+func feedBroker(b *testing.B) string {
+	feedtest.Embedded(b)
+	keeper := feedtest.Start(b, exec.Command(testbin.Path(b, "cmd/reduce"), "broker"))
+	feedtest.Eventually(b, "the broker is up", func() bool { return keeper.Stdout.String() != "" })
+	return broker.URL(feedtest.Connect(b, ""))
+}
+
+// BenchmarkPublishing compares ingest publishing to the embedded broker, which it
+// has to start (cold) or finds running (warm), with ingest writing JSON Lines to
+// nowhere. The target for both ratios is under 1.1.
+func BenchmarkPublishing(b *testing.B) {
+	for _, loops := range []int{1, 6} {
+		b.Run(fmt.Sprint(300*loops, "frames"), func(b *testing.B) {
+			home, ingest, clip := feedtest.Embedded(b), testbin.Path(b, "cmd/ingest"), feedClip(b, loops)
+			var cold, warm, alone []float64
+			for b.Loop() {
+				feedtest.StopEmbedded(b, home)
+				base := feedTime(b, exec.Command(ingest, clip, "--out", "-"))
+				cold = append(cold, feedTime(b, exec.Command(ingest, clip))/base)
+				warm = append(warm, feedTime(b, exec.Command(ingest, clip))/base)
+				alone = append(alone, base)
+			}
+			b.ReportMetric(feedMedian(alone), "s-alone")
+			b.ReportMetric(feedMedian(cold), "cold/alone")
+			b.ReportMetric(feedMedian(warm), "warm/alone")
+		})
+	}
+}
+
+// feedCameras stores interleaved frames of 600 cameras, ten samples each, and
+// returns the number of frames.
+func feedCameras(b *testing.B, url string, frames int, channels bool) int {
+	const cameras = 600
+	p := feedtest.Publisher(b, feedtest.Connect(b, url), feed.PublisherOptions{Lossless: true})
+	began := time.Now()
+	for _, m := range (feedtest.Clip{Run: feed.NewRun(), Frames: frames, Samples: 10, Live: true, Channels: channels}).Messages()[:frames+1] {
+		for camera := range cameras {
+			m.Source, m.Wall = "camera"+strconv.Itoa(camera), time.Now()
+			feedtest.Write(b, p, m)
+		}
+	}
+	if err := p.Flush(b.Context()); err != nil {
+		b.Fatal(err)
+	}
+	b.Logf("stored %.0f frames/s; %s", float64(cameras*frames)/time.Since(began).Seconds(), testbin.Run(b, "cmd/reduce", "list").Stderr)
+	return cameras * frames
+}
+
+// BenchmarkSubscriber replays 600 cameras to a durable subscriber, with the broker
+// on the same cores. The target is 20,000 frames a second.
+func BenchmarkSubscriber(b *testing.B) {
+	url := feedBroker(b)
+	stored, nc := feedCameras(b, url, 150, false), feedtest.Connect(b, url)
+	frames := 0
+	for b.Loop() {
+		s, err := feed.Subscribe(b.Context(), nc, feed.Subscription{Replay: true, StopAtEnd: true, Durable: feed.NewRun()})
+		if err == nil {
+			err = s.Each(b.Context(), func(m *feed.Message) error {
+				if m.Type == feed.TypeFrame {
+					frames++
+				}
+				return nil
+			})
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	if frames != b.N*stored {
+		b.Fatalf("got %d frames of %d", frames, b.N*stored)
+	}
+	b.ReportMetric(float64(frames)/b.Elapsed().Seconds(), "frames/s")
+}
+
+// BenchmarkReduceServe times the whole command on 600 cameras' channels, with the
+// broker on the same cores. The target is 10,000 frames a second.
+func BenchmarkReduceServe(b *testing.B) {
+	var rates []float64
+	for b.Loop() {
+		stored := feedCameras(b, feedBroker(b), 75, true)
+		cmd := exec.Command(testbin.Path(b, "cmd/reduce"), "serve", "--bank", "laguerre", "--no-follow")
+		rates = append(rates, float64(stored)/feedTime(b, cmd))
+		if log := fmt.Sprint(cmd.Stderr); !strings.Contains(log, fmt.Sprintf("Reduced %d frames", stored)) {
+			b.Fatal(log)
+		}
+	}
+	b.ReportMetric(feedMedian(rates), "frames/s")
+}
+
+// BenchmarkWorkers runs a batch of 24 clips on one worker and on two, each pinned
+// to a core. The target for the ratio is 1.8.
+func BenchmarkWorkers(b *testing.B) {
+	if runtime.NumCPU() < 2 {
+		b.Skip("needs two cores")
+	}
+	feedBroker(b)
+	ingest, dir, clip := testbin.Path(b, "cmd/ingest"), b.TempDir(), cliptest.Read(b, feedClip(b, 1))
+	for i := range 24 {
+		cliptest.Write(b, filepath.Join(dir, fmt.Sprint(i, ".mp4")), clip)
+	}
+	batch := func(cores ...string) float64 {
+		feedTime(b, exec.Command(ingest, "submit", dir))
+		var workers []*exec.Cmd
+		for _, core := range cores {
+			workers = append(workers, exec.Command("taskset", "-c", core, ingest, "work", "--root", dir, "--until-empty"))
+		}
+		return feedTime(b, workers...)
+	}
+	var ratios, rates []float64
+	for b.Loop() {
+		one := batch("0")
+		ratios, rates = append(ratios, one/batch("0", "1")), append(rates, 24*300/one)
+	}
+	b.ReportMetric(feedMedian(ratios), "two/one")
+	b.ReportMetric(feedMedian(rates), "frames/s/worker")
+}
