@@ -15,7 +15,7 @@ import (
 // saveInterval is how often a busy durable subscriber stores its place.
 const saveInterval = 250 * time.Millisecond
 
-// ErrStop, returned by a handler, makes Each return nil. The message counts as handled.
+// ErrStop from a handler makes Each return nil. The message counts as handled.
 var ErrStop = errors.New("stop reading")
 
 // Subscriber delivers each track's messages once and in order, whatever repeats

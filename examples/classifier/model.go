@@ -45,11 +45,8 @@ type example struct {
 // compress keeps the fastest motion from drowning differences among the slow.
 func compress(v float64) float64 { return math.Asinh(v / knee) }
 
-func (m *model) suits(frame *feed.Message) error {
-	if frame.Bank != m.Bank || frame.Model != m.MotionModel {
-		return fmt.Errorf("%s has features of %s and %s, unlike the others, of %s and %s", frame.Source, frame.Bank, frame.Model, m.Bank, m.MotionModel)
-	}
-	return nil
+func (m *model) suits(frame *feed.Message) bool {
+	return frame.Bank == m.Bank && frame.Model == m.MotionModel
 }
 
 func (m *model) inputs(summary []float64) []float64 {

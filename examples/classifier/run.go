@@ -40,7 +40,7 @@ func (c *runCommand) Run(ctx context.Context, nc *nats.Conn) error {
 	log.Printf("Labelling windows of %d frames as one of %v.", m.Window, m.Labels)
 	err = eachWindow(ctx, subscriber, feed.Windows{Size: m.Window}, func(w feed.Window, _ string, summary []float64) error {
 		first, last := w[0], w[len(w)-1]
-		if m.suits(first) != nil || len(summary) != len(m.Scale) {
+		if !m.suits(first) || len(summary) != len(m.Scale) {
 			log.Printf("%s: its features are not those that the model was trained on", first.Source)
 			return nil
 		}

@@ -46,8 +46,11 @@ func (c *trainCommand) Run(ctx context.Context, nc *nats.Conn) error {
 		if examples == nil {
 			m.Bank, m.MotionModel = w[0].Bank, w[0].Model
 		}
+		if !m.suits(w[0]) || examples != nil && len(summary) != len(examples[0].summary) {
+			return fmt.Errorf("%s has features of %s and %s, unlike the others, of %s and %s", w[0].Source, w[0].Bank, w[0].Model, m.Bank, m.MotionModel)
+		}
 		examples = append(examples, example{match[1], summary})
-		return m.suits(w[0])
+		return nil
 	})
 	if err := errors.Join(err, ctx.Err()); err != nil {
 		return err

@@ -8,18 +8,10 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
 )
-
-// SelfServing says that this program turns into the broker when HomeVariable is
-// set. Other programs start reduce instead.
-var SelfServing bool
 
 const (
 	// startTimeout allows for checking a large store after a crash.
@@ -115,7 +107,7 @@ func (d *dialer) start() (net.Conn, error) {
 			return conn, nil
 		}
 		if mine && exited == nil {
-			if exited, err = d.launch(); err != nil {
+			if exited, err = launch(d.home); err != nil {
 				return nil, err
 			}
 		}
@@ -131,48 +123,4 @@ func (d *dialer) start() (net.Conn, error) {
 		}
 	}
 	return nil, fmt.Errorf("no answer in %v; see %s", startTimeout, d.home.File("broker.log"))
-}
-
-// launch starts a detached broker. The channel tells how it exited.
-func (d *dialer) launch() (<-chan error, error) {
-	program, err := brokerProgram()
-	if err != nil {
-		return nil, err
-	}
-	log, err := os.Create(d.home.File("broker.log"))
-	if err != nil {
-		return nil, err
-	}
-	defer log.Close()
-
-	cmd := exec.Command(program)
-	cmd.Dir, cmd.Stderr = string(d.home), log
-	cmd.Env = append(os.Environ(), HomeVariable+"="+string(d.home))
-	cmd.SysProcAttr = detached()
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	exited := make(chan error, 1)
-	go func() {
-		err := cmd.Wait()
-		if err != nil {
-			said, _ := os.ReadFile(log.Name())
-			err = fmt.Errorf("%s (%w)", strings.ReplaceAll(strings.TrimSpace(string(said)), "\n", "; "), err)
-		}
-		exited <- err
-	}()
-	return exited, nil
-}
-
-func brokerProgram() (string, error) {
-	self, err := os.Executable()
-	if err != nil || SelfServing {
-		return self, err
-	}
-	for _, name := range []string{filepath.Join(filepath.Dir(self), "reduce"), "reduce"} {
-		if program, err := exec.LookPath(name); err == nil {
-			return program, nil
-		}
-	}
-	return "", errors.New("it is not running: start `reduce broker`, put reduce on the PATH, or set NATS_URL")
 }

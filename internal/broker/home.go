@@ -9,7 +9,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// HomeVariable, in a program's environment, tells it to be the embedded broker
+// HomeVariable in a program's environment tells it to be the embedded broker
 // and names its Home.
 const HomeVariable = "KINESIX_BE_BROKER"
 

@@ -116,15 +116,13 @@ func (t *try) fail(ctx context.Context, cause error) pipeline.Result {
 
 // Write makes a try a pipeline.Sink.
 func (t *try) Write(ctx context.Context, m *feed.Message) error {
-	if m.Type == feed.TypeEnd && (t.brokerErr != nil || !t.settledBy(m.Status)) {
-		return nil
+	if t.brokerErr != nil || m.Type == feed.TypeEnd && !t.settledBy(m.Status) {
+		return t.brokerErr
 	}
 	if m.Type == feed.TypeFrame {
 		t.frames.Add(1)
 	}
-	if err := t.publisher.Write(ctx, m); err != nil {
-		t.brokerErr = err
-	}
+	t.brokerErr = t.publisher.Write(ctx, m)
 	return t.brokerErr
 }
 

@@ -16,8 +16,12 @@ import (
 	"github.com/kinesix/kinesix/pipeline"
 )
 
-// fetchWait is how long a request for a job stands before it is made again.
-const fetchWait = 250 * time.Millisecond
+// How long a request for a job stands, and so how long an idle worker takes to
+// stop: on a signal, or on finding the queue empty.
+const (
+	fetchWait      = time.Second
+	untilEmptyWait = 50 * time.Millisecond
+)
 
 // Worker says how to work. Every field is needed.
 type Worker struct {
@@ -94,14 +98,16 @@ func (w *worker) serve(ctx context.Context) error {
 
 // step runs the next job if there is one, and reports whether UntilEmpty is met.
 func (w *worker) step(ctx context.Context) (empty bool, err error) {
+	wait := fetchWait
 	if w.UntilEmpty {
+		wait = untilEmptyWait
 		if empty, err := w.empty(ctx); empty || err != nil {
 			return empty, err
 		}
 	}
 	// The request is not cancelled with ctx: a job sent in answer to an abandoned
 	// one would lie unread until its lease ran out.
-	msg, err := w.consumer.Next(jetstream.FetchMaxWait(fetchWait))
+	msg, err := w.consumer.Next(jetstream.FetchMaxWait(wait))
 	switch {
 	case err == nil && ctx.Err() != nil:
 		return false, msg.Nak()
