@@ -27,12 +27,12 @@ var symmetries = [...]struct {
 	signs [Directions]float64
 	fine  bool
 }{
-	{[...]float64{1, -1, -1, 1}, false},
-	{[...]float64{1, 1, -1, -1}, false},
+	{[...]float64{-1, 1, 1, -1}, false},
+	{[...]float64{-1, -1, 1, 1}, false},
 	{[...]float64{1, -1, -1, 1}, true},
 	{[...]float64{1, 1, -1, -1}, true},
-	{[...]float64{1, 1, 1, 1}, false},
-	{[...]float64{1, 1, 1, 1}, true},
+	{[...]float64{-1, -1, -1, -1}, false},
+	{[...]float64{-1, -1, -1, -1}, true},
 }
 
 // Derive builds a semi-orthonormal bank the paper's way. Each filter is a sum of

@@ -1,7 +1,6 @@
 package filters_test
 
 import (
-	"math"
 	"strings"
 	"testing"
 
@@ -34,7 +33,7 @@ func TestDerivedBankHasThePapersForm(t *testing.T) {
 	derived, printed := must(filters.Derive(filters.DeriveOptions{})).Weights(), filters.Laguerre().Weights()
 	for j := range 6 {
 		d, p := mat.Col(nil, j, derived), mat.Col(nil, j, printed)
-		near(t, "likeness to the printed filter", math.Abs(cosine(d, p)), 1, 0.03)
+		near(t, "likeness to the printed filter", cosine(d, p), 1, 0.03)
 		near(t, "fourth difference of a cubic", d[0]-4*d[1]+6*d[2]-4*d[3]+d[4], 0, 1e-12)
 		for channel := range d {
 			near(t, "symmetry", d[channel]/d[channel%6], p[channel]/p[channel%6], 1e-9)

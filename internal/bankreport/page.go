@@ -110,7 +110,7 @@ func varianceChart(curve plotter.XYs, banks []Entry, scores []filters.Score) (*p
 	}
 	dots.Shape, dots.Radius = draw.CircleGlyph{}, 1.5
 	p.Add(line, dots)
-	p.Legend.Add("principal components", line, dots)
+	p.Legend.Add("principal components", dots)
 	shapes := []draw.GlyphDrawer{draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CircleGlyph{}, draw.RingGlyph{}, draw.CrossGlyph{}, draw.PlusGlyph{}, draw.SquareGlyph{}}
 	for i, entry := range banks {
 		mark, err := plotter.NewScatter(plotter.XYs{{X: float64(entry.Bank.Outputs()), Y: 100 * scores[i].VarianceKept}})
