@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	momentsBlock = 224 // samples; not a power of two, whose rows would share cache sets
-	// Up to this many dimensions a block stays in the first-level cache, where
-	// plain dot products are as fast as any BLAS.
+	momentsBlock = 480 // samples; not a power of two, whose rows would share cache sets
+	// Up to this many dimensions a block stays in the cache, where our own dot
+	// products beat gonum's BLAS.
 	narrowDims = 64
 )
 

@@ -24,24 +24,26 @@ func whiten(p Problem, contrast Contrast) *white {
 	samples, width := p.Data.Dims()
 	dims, _ := p.Whitening.Dims()
 	z := &white{samples: samples, dims: dims, derivatives: derivatives[contrast]}
-	filters, mean := narrow(mat.DenseCopyOf(p.Whitening).RawMatrix().Data), narrow(p.Mean)
 
-	const strip = 256 // samples turned from rows to columns at a time
-	raw, turned, all := make([]float32, strip*width), make([]float32, (strip+16)*width), make([]float32, samples*dims)
+	// Samples are turned from rows to columns a strip at a time, in rows padded so
+	// that they do not share cache sets.
+	const strip, stride = 256, 256 + 16
+	filters, mean := narrow(mat.DenseCopyOf(p.Whitening).RawMatrix().Data), narrow(p.Mean)
+	raw, turned := make([]float32, strip*width), make([]float32, stride*width)
 	for first := 0; first < samples; first += whiteBlock {
 		size := min(whiteBlock, samples-first)
-		block := all[first*dims:][:size*dims]
+		block := make([]float32, size*dims)
 		for at := 0; at < size; at += strip {
 			n := min(strip, size-at)
 			p.Data.Block(raw[:n*width], first+at)
 			for i, m := range mean {
-				row, column := turned[i*(strip+16):][:n], raw[i:]
+				row, column := turned[i*stride:][:n], raw[i:]
 				for j := range row {
 					row[j] = column[j*width] - m
 				}
 			}
-			for i := range dims {
-				vec.Convolve(block[i*size+at:][:n], turned, strip+16, filters[i*width:][:width])
+			for i := range z.dims {
+				vec.Convolve(block[i*size+at:][:n], turned, stride, filters[i*width:][:width])
 			}
 		}
 		z.blocks = append(z.blocks, block)
