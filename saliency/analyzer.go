@@ -55,8 +55,9 @@ func NewAnalyzer(config Config) *Analyzer { return &Analyzer{config: config} }
 // Reset makes the next frame a First one.
 func (a *Analyzer) Reset() { a.following = false }
 
-// Next takes the next frame, whose time must be later than the last one's, and
-// keeps nothing of the grid. The other methods describe this frame, and need one.
+// Next takes the next frame, whose time must be later than the last one's. That
+// uses the grid up: it is ready to be filled again. The other methods describe this
+// frame, and need one.
 func (a *Analyzer) Next(grid *Grid) Change {
 	resized := grid.width != a.width || grid.height != a.height
 	if resized {
@@ -100,7 +101,6 @@ func (a *Analyzer) saliencyMap() *plane.Plane {
 	if a.saliency == nil {
 		a.saliency = a.mapper.draw(a.scene)
 		a.scene.stencil.erase(a.saliency)
-		a.saliency.Isolate()
 	}
 	return a.saliency
 }

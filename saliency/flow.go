@@ -24,12 +24,13 @@ type flow struct {
 	// alias is how much of the contrast here may have leaked from the finer level.
 	alias *plane.Plane
 
+	top, bottom      int          // the rows whose velocity is wanted
 	xs, ys           *plane.Plane // where each pixel lies on the level
 	p, q, r, scratch *plane.Plane
 }
 
 func newFlow(width, height int) *flow {
-	f := &flow{}
+	f := &flow{bottom: height}
 	for _, p := range []**plane.Plane{
 		&f.u, &f.v, &f.before, &f.after, &f.gx, &f.gy, &f.drop,
 		&f.xx, &f.xy, &f.yy, &f.alias, &f.xs, &f.ys, &f.p, &f.q, &f.r, &f.scratch,
@@ -60,14 +61,16 @@ func (f *flow) measure(previous, current *plane.Plane, config MotionConfig) {
 	vec.Combine(f.drop.Pix, remaining.Pix, undone.Pix, 1, 2)
 
 	vec.Products(f.r.Pix, f.alias.Pix, f.alias.Pix, remaining.Pix, remaining.Pix, config.ChangeDamping)
-	f.r.Blur(plane.Binomial9, f.scratch)
+	f.r.BlurRows(f.top, f.bottom, plane.Binomial9, f.scratch)
 	vec.Affine(f.r.Pix, f.r.Pix, 1, config.ContrastFloor*config.ContrastFloor)
 	f.pool(f.xx, f.gx, f.gx)
 	f.pool(f.xy, f.gx, f.gy)
 	f.pool(f.yy, f.gy, f.gy)
 	f.pool(f.p, f.gx, f.drop)
 	f.pool(f.q, f.gy, f.drop)
-	vec.Solve(f.u.Pix, f.v.Pix, f.xx.Pix, f.xy.Pix, f.yy.Pix, f.r.Pix, f.p.Pix, f.q.Pix)
+
+	wanted := func(p *plane.Plane) []float32 { return p.Pix[f.top*p.Stride : f.bottom*p.Stride] }
+	vec.Solve(wanted(f.u), wanted(f.v), wanted(f.xx), wanted(f.xy), wanted(f.yy), wanted(f.r), wanted(f.p), wanted(f.q))
 }
 
 func (f *flow) warp(dst, src *plane.Plane, share float32) {
@@ -78,5 +81,5 @@ func (f *flow) warp(dst, src *plane.Plane, share float32) {
 
 func (f *flow) pool(dst, a, b *plane.Plane) {
 	vec.Mul(dst.Pix, a.Pix, b.Pix)
-	dst.Blur(plane.Binomial9, f.scratch)
+	dst.BlurRows(f.top, f.bottom, plane.Binomial9, f.scratch)
 }

@@ -22,7 +22,7 @@ func (s *sampler) draw(points []Point, m *plane.Plane, seed, frame uint64) []Poi
 	total := 0.0
 	s.rows = s.rows[:0]
 	for y := range m.Height {
-		s.rows = append(s.rows, float64(vec.Sum(m.Pix[y*m.Stride:][:m.Stride])))
+		s.rows = append(s.rows, float64(vec.Sum(m.Row(y))))
 		total += s.rows[y]
 	}
 	if total == 0 {

@@ -41,11 +41,12 @@ func newScene(grid *plane.Plane, config Config) *scene {
 	return s
 }
 
-// push makes the grid the current frame. Every level of it is left extended.
+// push makes the grid the current frame, and leaves it spare planes in return. Every
+// level of the frame is left extended.
 func (s *scene) push(grid *Grid) {
 	s.previous, s.current[luminance] = s.current[luminance], s.previous
 	for i, pyramid := range s.current {
-		copy(pyramid[0].Pix, grid.planes[i].Pix)
+		pyramid[0], grid.planes[i] = grid.planes[i], pyramid[0]
 		s.stencil.paintOver(pyramid[0])
 		s.scaler.Build(pyramid, 0)
 		pyramid[levels-1].Extend()

@@ -14,7 +14,7 @@ const (
 	// pooling filter, and two pixels more each way for the gradient.
 	window = 13
 	// windowCost is about how many cells of the whole grid cost as much as a window.
-	windowCost = 400
+	windowCost = 200
 )
 
 // tracker is the default motion model: velocity at each scale, coarse to fine.
@@ -65,15 +65,11 @@ func (t *tracker) forget() {
 
 // track measures every scale but the finest.
 func (t *tracker) track() {
-	clear(t.u[Scales-1].Pix)
-	clear(t.v[Scales-1].Pix)
 	for level := Scales - 1; level > 0; level-- {
 		if level > mapLevel {
 			t.expectAliasing(level)
 		}
-		t.measure(level)
-		t.scaler.Expand(t.u[level-1], level-1, t.u[level], level)
-		t.scaler.Expand(t.v[level-1], level-1, t.v[level], level)
+		t.measure(t.flows[level], level, 0, 0)
 	}
 	t.finestMeasured = false
 }
@@ -88,8 +84,17 @@ func (t *tracker) expectAliasing(level int) {
 	vec.Affine(alias.Pix, alias.Pix, leak, 0)
 }
 
-func (t *tracker) measure(level int) {
-	t.flows[level].measure(t.previous[level], t.current[level], t.config)
+// measure runs a flow that lies at (left, top) on its level, from the velocity of
+// the level above.
+func (t *tracker) measure(f *flow, level, left, top int) {
+	if coarser := level + 1; coarser < Scales {
+		t.scaler.ExpandWindow(f.u, left, top, level, t.u[coarser], coarser)
+		t.scaler.ExpandWindow(f.v, left, top, level, t.v[coarser], coarser)
+	} else {
+		clear(f.u.Pix)
+		clear(f.v.Pix)
+	}
+	f.measure(t.previous[level], t.current[level], t.config)
 }
 
 // aligned moves a level's two frames together along its own velocity.
@@ -103,7 +108,7 @@ func (t *tracker) aligned(level int) *flow {
 // expect says how many points are about to be asked for.
 func (t *tracker) expect(points int) {
 	if grid := t.u[0]; !t.finestMeasured && points*windowCost > grid.Width*grid.Height {
-		t.measure(0)
+		t.measure(t.flows[0], 0, 0, 0)
 		t.finestMeasured = true
 	}
 }
@@ -129,8 +134,7 @@ func (t *tracker) finest(x, y int) (u, v float32) {
 	top := min(max(y-window/2, 0), grid.Height-w.u.Height)
 	vec.Affine(w.xs.Pix, t.columns.Pix, 1, float32(left))
 	vec.Affine(w.ys.Pix, t.rows.Pix, 1, float32(top))
-	w.u.Crop(t.u[0], left, top)
-	w.v.Crop(t.v[0], left, top)
-	w.measure(t.previous[0], t.current[0], t.config)
+	w.top, w.bottom = y-top, y-top+1
+	t.measure(w, 0, left, top)
 	return w.u.At(x-left, y-top), w.v.At(x-left, y-top)
 }

@@ -21,12 +21,24 @@ func binomial(length int) []float32 {
 
 // Blur filters p down and across, as if it were surrounded by zeros. The scratch
 // plane has p's size.
-func (p *Plane) Blur(taps []float32, scratch *Plane) {
-	p.Isolate()
-	// The zeros between rows pass through to scratch, but not those before the first.
-	clear(scratch.from(-reach, 0)[:reach])
-	scratch.FilterDown(p, taps)
-	p.FilterAcross(scratch, taps)
+func (p *Plane) Blur(taps []float32, scratch *Plane) { p.BlurRows(0, p.Height, taps, scratch) }
+
+// BlurRows is Blur for the rows from top up to bottom. The others stay as they are.
+func (p *Plane) BlurRows(top, bottom int, taps []float32, scratch *Plane) {
+	radius, count := len(taps)/2, (bottom-top)*p.Stride
+	if top < radius {
+		clear(p.from(0, -radius)[:radius*p.Stride])
+	}
+	if bottom+radius > p.Height {
+		clear(p.from(0, p.Height)[:radius*p.Stride])
+	}
+	vec.Convolve(scratch.from(0, top)[:count], p.from(0, top-radius), p.Stride, taps)
+	for y := top; y < bottom; y++ {
+		row := scratch.from(-reach, y)
+		*(*[reach]float32)(row), *(*[reach]float32)(row[reach+p.Width:]) = [reach]float32{}, [reach]float32{}
+	}
+	clear(scratch.from(0, bottom)[:reach]) // or the last row's padding would take in stale values
+	vec.Convolve(p.from(0, top)[:count], scratch.from(-radius, top), 1, taps)
 }
 
 // FilterAcross sets p to src filtered along its rows, reading beyond src's edges.

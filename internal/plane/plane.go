@@ -72,13 +72,6 @@ func (p *Plane) Isolate() {
 	clear(p.memory[p.origin+len(p.Pix):])
 }
 
-// Crop fills p with the part of src whose top left corner is (x, y).
-func (p *Plane) Crop(src *Plane, x, y int) {
-	for row := range p.Height {
-		copy(p.Row(row), src.from(x, y+row))
-	}
-}
-
 // Magnitude sets p to the absolute values of another plane.
 func (p *Plane) Magnitude(src *Plane) {
 	clear(p.Pix)

@@ -37,8 +37,7 @@ func locate(i, fine, coarse, levels int) float32 {
 
 // Scaler moves pictures between the levels of pyramids of one size.
 type Scaler struct {
-	scratch Pyramid
-	row     []float32
+	wide, row []float32
 	// axes[fine][coarse] places one level's columns and rows on another's.
 	axes [][][2]axis
 }
@@ -50,13 +49,17 @@ type axis struct {
 
 // NewScaler returns a Scaler for pyramids like p.
 func NewScaler(p Pyramid) *Scaler {
-	s := &Scaler{scratch: p.Like(), row: make([]float32, p[0].Stride+2*align), axes: make([][][2]axis, len(p))}
+	s := &Scaler{
+		wide: make([]float32, (p[0].Height/2+2)*p[0].Stride),
+		row:  make([]float32, p[0].Stride+2*align),
+		axes: make([][][2]axis, len(p)),
+	}
 	for fine, a := range p {
 		s.axes[fine] = make([][2]axis, len(p))
 		for coarse := fine + 1; coarse < len(p); coarse++ {
 			b := p[coarse]
 			s.axes[fine][coarse] = [2]axis{
-				newAxis(a.Stride, a.Width, b.Width, coarse-fine),
+				newAxis(a.Stride+2*align, a.Width, b.Width, coarse-fine),
 				newAxis(a.Height, a.Height, b.Height, coarse-fine),
 			}
 		}
@@ -99,15 +102,24 @@ func (s *Scaler) Reduce(dst, src *Plane) {
 	}
 }
 
-// Expand interpolates src, of level coarse, into dst, of level fine.
+// Expand interpolates src, of level coarse, into dst, of level fine. Its padding
+// repeats its last column.
 func (s *Scaler) Expand(dst *Plane, fine int, src *Plane, coarse int) {
+	s.ExpandWindow(dst, 0, 0, fine, src, coarse)
+}
+
+// ExpandWindow is Expand for the part of level fine that dst covers when its top
+// left corner is at (left, top).
+func (s *Scaler) ExpandWindow(dst *Plane, left, top, fine int, src *Plane, coarse int) {
 	across, down := &s.axes[fine][coarse][0], &s.axes[fine][coarse][1]
-	wide, stride := s.scratch[fine], dst.Stride
-	for y := range src.Height {
-		vec.Stretch(wide.Pix[y*stride:][:stride], src.from(0, y), across.index, across.fraction)
+	rows, fractions := down.index[top:top+dst.Height], down.fraction[top:]
+	first, last := int(rows[0]), min(int(rows[dst.Height-1])+1, src.Height-1)
+	wide, stride := s.wide, dst.Stride
+	for y := first; y <= last; y++ {
+		vec.Stretch(wide[(y-first)*stride:][:stride], src.from(0, y), across.index[left:], across.fraction[left:])
 	}
-	for y, fraction := range down.fraction {
-		above := wide.from(0, int(down.index[y]))
-		vec.Combine(dst.Pix[y*stride:][:stride], above, above[stride:], 1-fraction, fraction)
+	for y, row := range rows {
+		above := wide[(int(row)-first)*stride:]
+		vec.Combine(dst.Pix[y*stride:][:stride], above, above[stride:], 1-fractions[y], fractions[y])
 	}
 }
