@@ -1,0 +1,168 @@
+package bench
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/kinesix/kinesix/internal/scene"
+	"github.com/kinesix/kinesix/internal/scene/clip"
+	"github.com/kinesix/kinesix/internal/testbin"
+)
+
+// pieceFrames is the length of the piece of footage that longer clips repeat.
+const pieceFrames = 150
+
+func must(b *testing.B, err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+// cost is what a program used.
+type cost struct{ wall, cpu, megabytes float64 }
+
+func measure(b *testing.B, program string, args ...string) cost {
+	b.Helper()
+	cmd, began := exec.Command(program, args...), time.Now()
+	var complaints strings.Builder
+	cmd.Stderr = &complaints
+	if err := cmd.Run(); err != nil {
+		b.Fatalf("%s: %v\n%s", cmd, err, complaints.String())
+	}
+	state := cmd.ProcessState
+	return cost{time.Since(began).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024}
+}
+
+func ffmpeg(b *testing.B, args ...string) cost {
+	b.Helper()
+	return measure(b, "ffmpeg", append([]string{"-v", "error", "-nostdin", "-y"}, args...)...)
+}
+
+// footage returns H.264 of the given size and length, made from the clip that
+// BENCH_CLIP names or else from a rendered scene.
+func footage(b *testing.B, size string, frames int) string {
+	b.Helper()
+	dir, source := b.TempDir(), os.Getenv("BENCH_CLIP")
+	if source == "" {
+		source = filepath.Join(dir, "rendered.mp4")
+		must(b, clip.Write(source, scene.Demo(640, 480, 75)))
+	}
+	piece, whole := filepath.Join(dir, "piece.mp4"), filepath.Join(dir, "clip.mp4")
+	ffmpeg(b, "-stream_loop", "-1", "-i", source, "-an", "-frames:v", fmt.Sprint(min(frames, pieceFrames)),
+		"-s", size, "-vf", "setsar=1", "-c:v", "libx264", "-preset", "veryfast", "-pix_fmt", "yuv420p", piece)
+	ffmpeg(b, "-stream_loop", fmt.Sprint((frames-1)/pieceFrames), "-i", piece, "-c", "copy", whole)
+	return whole
+}
+
+// disPeer returns the command of bench/dis_peer.py, or nil where it cannot run.
+func disPeer(b *testing.B, args ...string) *exec.Cmd {
+	b.Helper()
+	if exec.Command(python, "-c", "import cv2").Run() != nil {
+		b.Log("no comparison with DIS optical flow: install python3-opencv")
+		return nil
+	}
+	return exec.Command(python, append([]string{"dis_peer.py"}, args...)...)
+}
+
+// python is Debian's, which sees Debian's packages.
+const python = "/usr/bin/python3"
+
+// BenchmarkIngest sets the whole command beside bare decoding, and its own share of
+// the processor time beside optical flow.
+func BenchmarkIngest(b *testing.B) {
+	for _, c := range []struct {
+		size   string
+		frames int
+	}{{"640x480", 4500}, {"1920x1080", 900}} {
+		b.Run(c.size, func(b *testing.B) {
+			ingest, path, frames := testbin.Path(b, "cmd/ingest"), footage(b, c.size, c.frames), float64(c.frames)
+			figures := medians{}
+			for range rounds {
+				decoding, ours := ffmpeg(b, "-i", path, "-f", "null", "-"), measure(b, ingest, path, "--out", "-")
+				figures.add("frames/s", frames/ours.wall)
+				figures.add("wall/ffmpeg", ours.wall/decoding.wall)
+				if peer := disPeer(b, "cost", path); peer != nil {
+					var reading, flow float64
+					_, err := fmt.Sscan(testbin.Finish(b, peer).Stdout, &reading, &flow)
+					must(b, err)
+					figures.add("analysis-ms", 1000*(ours.cpu/frames-reading))
+					figures.add("analysis/DIS", (ours.cpu/frames-reading)/flow)
+				}
+			}
+			figures.report(b)
+		})
+	}
+}
+
+func BenchmarkMemory(b *testing.B) {
+	for _, frames := range []int{450, 4500} {
+		b.Run(fmt.Sprint("1920x1080/", frames, "-frames"), func(b *testing.B) {
+			used := measure(b, testbin.Path(b, "cmd/ingest"), footage(b, "1920x1080", frames), "--out", "-")
+			medians{"MB-resident": {used.megabytes}}.report(b)
+		})
+	}
+}
+
+// BenchmarkShapes runs each unusual input and option once.
+func BenchmarkShapes(b *testing.B) {
+	for _, c := range []struct {
+		name, size    string
+		frames, clips int
+		flags         string
+	}{
+		{"0.2-seconds", "640x480", 6, 1, ""},
+		{"one-hour", "160x120", 108_000, 1, ""},
+		{"1000-clips", "320x240", 30, 1000, ""},
+		{"4K", "3840x2160", 150, 1, ""},
+		{"portrait", "1080x1920", 450, 1, ""},
+		{"usual", "640x480", 1500, 1, ""},
+		{"1-sample", "640x480", 1500, 1, "--samples 1"},
+		{"1000-samples", "640x480", 1500, 1, "--samples 1000"},
+		{"paper", "640x480", 1500, 1, "--config paper"},
+		{"csv", "640x480", 1500, 1, "--channels --format csv"},
+		{"parquet", "640x480", 1500, 1, "--channels --format parquet"},
+		{"maps", "640x480", 300, 1, "--maps OUT/"},
+		{"preview", "640x480", 300, 1, "--preview OUT/"},
+		{"plain-Go", "640x480", 1500, 1, ""},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			path, in, out := footage(b, c.size, c.frames), b.TempDir(), b.TempDir()
+			for i := range c.clips {
+				must(b, os.Link(path, filepath.Join(in, fmt.Sprint(i, ".mp4"))))
+			}
+			ingest := testbin.Path(b, "cmd/ingest")
+			if c.name == "plain-Go" {
+				b.Setenv("GODEBUG", "cpu.avx2=off")
+			}
+			// One long clip gives FFmpeg the same frames with no files to open.
+			decoding := ffmpeg(b, "-stream_loop", fmt.Sprint(c.clips-1), "-i", path, "-f", "null", "-")
+			ours := measure(b, ingest, append(strings.Fields(strings.ReplaceAll(c.flags, "OUT", out)), in, "--out", out)...)
+			medians{
+				"frames/s": {float64(c.frames*c.clips) / ours.wall}, "wall/ffmpeg": {ours.wall / decoding.wall},
+				"cores": {ours.cpu / ours.wall}, "MB-resident": {ours.megabytes},
+			}.report(b)
+		})
+	}
+}
+
+// rounds is how often a comparison is repeated, the two sides in turn.
+const rounds = 5
+
+// medians collects figures by their unit.
+type medians map[string][]float64
+
+func (m medians) add(unit string, value float64) { m[unit] = append(m[unit], value) }
+
+func (m medians) report(b *testing.B) {
+	b.ReportMetric(0, "ns/op")
+	for unit, values := range m {
+		b.ReportMetric(feedMedian(values), unit)
+	}
+}
