@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -58,6 +60,7 @@ func BenchmarkPublishing(b *testing.B) {
 	for _, loops := range []int{1, 6} {
 		b.Run(fmt.Sprint(300*loops, "frames"), func(b *testing.B) {
 			home, ingest, clip := feedtest.Embedded(b), testbin.Path(b, "cmd/ingest"), feedClip(b, loops)
+			testbin.Path(b, "cmd/reduce") // beside ingest, as make build leaves it
 			var cold, warm, alone []float64
 			for b.Loop() {
 				feedtest.StopEmbedded(b, home)
@@ -78,7 +81,6 @@ func BenchmarkPublishing(b *testing.B) {
 func feedCameras(b *testing.B, url string, frames int, channels bool) int {
 	const cameras = 600
 	p := feedtest.Publisher(b, feedtest.Connect(b, url), feed.PublisherOptions{Lossless: true})
-	began := time.Now()
 	for _, m := range (feedtest.Clip{Run: feed.NewRun(), Frames: frames, Samples: 10, Live: true, Channels: channels}).Messages()[:frames+1] {
 		for camera := range cameras {
 			m.Source, m.Wall = "camera"+strconv.Itoa(camera), time.Now()
@@ -88,8 +90,37 @@ func feedCameras(b *testing.B, url string, frames int, channels bool) int {
 	if err := p.Flush(b.Context()); err != nil {
 		b.Fatal(err)
 	}
-	b.Logf("stored %.0f frames/s; %s", float64(cameras*frames)/time.Since(began).Seconds(), testbin.Run(b, "cmd/reduce", "list").Stderr)
 	return cameras * frames
+}
+
+// BenchmarkBroker has 64 connections store frames one at a time, as cameras do,
+// as fast as the broker acknowledges them.
+func BenchmarkBroker(b *testing.B) {
+	const cameras, frames = 64, 500
+	url := feedBroker(b)
+	messages := feedtest.Clip{Frames: frames, Samples: 10, Live: true}.Messages()
+	var publishers []*feed.Publisher
+	for range cameras {
+		publishers = append(publishers, feedtest.Publisher(b, feedtest.Connect(b, url), feed.PublisherOptions{}))
+	}
+	for b.Loop() {
+		var running sync.WaitGroup
+		for camera, p := range publishers {
+			running.Go(func() {
+				source, run := "camera"+strconv.Itoa(camera), feed.NewRun()
+				for _, m := range messages {
+					own := *m
+					own.Source, own.Run = source, run
+					if err := errors.Join(p.Write(b.Context(), &own), p.Flush(b.Context())); err != nil {
+						b.Error(err)
+						return
+					}
+				}
+			})
+		}
+		running.Wait()
+	}
+	b.ReportMetric(float64(b.N*cameras*frames)/b.Elapsed().Seconds(), "frames/s")
 }
 
 // BenchmarkSubscriber replays 600 cameras to a durable subscriber, with the broker

@@ -85,12 +85,20 @@ func (r *reader) subscribe(ctx context.Context) (jetstream.Consumer, error) {
 	return stream.CreateConsumer(ctx, config)
 }
 
+// unsubscribe does not wait long, since the server removes an idle consumer anyway.
+func (r *reader) unsubscribe(ctx context.Context, consumer string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.Pause)
+	defer cancel()
+	_ = r.js.DeleteConsumer(ctx, r.name, consumer)
+}
+
 // consume reads through one consumer, and returns nil when there is no more to do.
 func (r *reader) consume(ctx context.Context, events chan<- event) error {
 	consumer, err := r.subscribe(ctx)
 	if err != nil {
 		return err
 	}
+	defer r.unsubscribe(ctx, consumer.CachedInfo().Name)
 	send := func(e event) (more bool) {
 		e.stream = r
 		select {

@@ -29,6 +29,7 @@ func (p *printer) Write(_ context.Context, m *feed.Message) error {
 }
 
 func (*printer) Close() error { return nil }
+func (*printer) Discard()     {}
 
 // appendText shows a frame by its most salient sample. Other text from the
 // message is made safe or quoted, so it cannot steer the terminal.

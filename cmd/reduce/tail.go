@@ -39,6 +39,7 @@ Examples:
 type tailOutput interface {
 	Write(context.Context, *feed.Message) error
 	Close() error
+	Discard()
 }
 
 func (c *tailCommand) Run(ctx context.Context) error {
@@ -82,13 +83,17 @@ func (c *tailCommand) Run(ctx context.Context) error {
 		}
 		return nil
 	})
-	if err == nil && messages == 0 && c.Durable == "" {
+	if err == nil && ctx.Err() != nil && !c.Follow {
+		err = errors.New("interrupted before the end of what is stored")
+	}
+	if err != nil {
+		out.Discard()
+		return err
+	}
+	if messages == 0 && c.Durable == "" {
 		fmt.Fprintln(os.Stderr, "No messages matched; `reduce list` shows what is stored.")
 	}
-	if closeErr := out.Close(); err == nil {
-		return closeErr
-	}
-	return err
+	return out.Close()
 }
 
 // printsLines says that the output is lines on standard output, each written at once.

@@ -49,9 +49,12 @@ func Final(err error) error {
 		return nil
 	}
 	says := func(text string) bool { return strings.Contains(api.Description, text) }
+	if says("no space") {
+		return fmt.Errorf("%w (%s): free some of its disk, and restart it", ErrFull, api.Description)
+	}
 	switch api.ErrorCode {
 	case codeAccountResources, codeResources, codeStorage, codeStreamMaxBytes, codeStoreFailed, codeNoPeers:
-		if says("insufficient") || says("exceed") || says("no space") {
+		if says("insufficient") || says("exceed") {
 			return fmt.Errorf("%w (%s): %s", ErrFull, api.Description, MakeRoom)
 		}
 		return nil

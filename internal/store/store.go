@@ -56,6 +56,12 @@ func Open(ctx context.Context, nc *nats.Conn, replicas int) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A server without JetStream of its own may still lead to one that has it.
+	if enabled, _ := nc.ConnectedServerJetStream(); !enabled && nc.IsConnected() {
+		if _, err := Retry(ctx, js.AccountInfo); err != nil {
+			return nil, err
+		}
+	}
 	if replicas == 0 && nc.ConnectedClusterName() != "" {
 		replicas = 3
 	}

@@ -5,16 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"net"
 	"os"
 	"os/signal"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/kinesix/kinesix/internal/broker"
+	"github.com/kinesix/kinesix/internal/store"
 )
 
 const (
@@ -69,8 +72,8 @@ func serveDetached(home broker.Home) error {
 		if s.dismissed() {
 			return nil
 		}
-		if !s.JetStreamEnabled() { // A full disk turns it off for good; a new broker tries again.
-			return errors.New("the store has failed")
+		if err := s.mend(); err != nil {
+			return err
 		}
 		if now := s.connections(); s.NumClients() > 0 || now != total {
 			lastUsed, total = time.Now(), now
@@ -125,7 +128,19 @@ func Listen(ctx context.Context, hostPort string, login broker.Flags) (stop func
 		lock.Close()
 		return nil, err
 	}
+	running, stopMending := context.WithCancel(context.Background())
+	var mending sync.WaitGroup
+	mending.Go(func() {
+		for store.Sleep(running, checkInterval) {
+			if err := s.mend(); err != nil {
+				log.Printf("broker: %v", err)
+				store.Sleep(running, remeasure)
+			}
+		}
+	})
 	return func() {
+		stopMending()
+		mending.Wait()
 		s.stop()
 		lock.Close()
 	}, nil

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log"
 	"net"
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/nats-io/nats-server/v2/server"
@@ -28,7 +28,10 @@ var errPort = errors.New("cannot listen")
 // running is a server that has recorded its address.
 type running struct {
 	*server.Server
-	home broker.Home
+	home    broker.Home
+	options *server.Options
+	log     *problemLog
+	started time.Time
 }
 
 // start needs the Home's StoreLock to be held.
@@ -44,11 +47,12 @@ func start(home broker.Home, options *server.Options) (*running, error) {
 		options.JetStreamMaxStore = int64(limit)
 	}
 	options.JetStream, options.StoreDir, options.NoSigs = true, string(home), true
-	s, err := server.NewServer(options)
+	s, err := server.NewServer(options.Clone())
 	if err != nil {
 		return nil, err
 	}
-	s.SetLogger(problemLog{}, false, false)
+	problems := new(problemLog)
+	s.SetLogger(problems, false, false)
 	s.Start()
 
 	listening, ok := s.Addr().(*net.TCPAddr)
@@ -71,7 +75,10 @@ func start(home broker.Home, options *server.Options) (*running, error) {
 		s.Shutdown()
 		return nil, err
 	}
-	return &running{s, home}, nil
+	options.Port = listening.Port
+	r := &running{s, home, options, problems, time.Now()}
+	r.keepReserve()
+	return r, nil
 }
 
 func (r *running) dismissed() bool {
@@ -108,13 +115,3 @@ func checkVersion(path string) error {
 	}
 	return nil
 }
-
-// problemLog passes on the server's errors and drops its chatter.
-type problemLog struct{}
-
-func (problemLog) Noticef(string, ...any)            {}
-func (problemLog) Warnf(string, ...any)              {}
-func (problemLog) Debugf(string, ...any)             {}
-func (problemLog) Tracef(string, ...any)             {}
-func (problemLog) Errorf(format string, args ...any) { log.Printf("broker: "+format, args...) }
-func (problemLog) Fatalf(format string, args ...any) { log.Printf("broker: "+format, args...) }

@@ -1,0 +1,80 @@
+package embedded
+
+import (
+	"crypto/rand"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+// After one failed write a stream takes no more, not even a removal, and the
+// server measures the disk only when it starts. So the broker keeps some disk in
+// reserve, and recovers from a full one by letting that go and starting again.
+// The new server then refuses messages with a clear error, and has room to remove some.
+const (
+	reserveFile = "reserve"
+	maxReserve  = 8 << 20
+	// remeasure is the least time between restarts that only look for more room.
+	remeasure = 10 * time.Second
+)
+
+// keepReserve sets aside a share of the room that is left. Failing to is no fault.
+func (r *running) keepReserve() {
+	status, err := r.Jsz(nil)
+	if err != nil {
+		return
+	}
+	size := min(maxReserve, (status.Config.MaxStore-int64(status.Store))/8)
+	if info, err := os.Stat(r.home.File(reserveFile)); size <= 0 || err == nil && info.Size() >= size {
+		return
+	}
+	if file, err := os.Create(r.home.File(reserveFile)); err == nil {
+		_, _ = io.CopyN(file, rand.Reader, size) // Zeros take no room on some file systems.
+		file.Close()
+	}
+}
+
+// mend restarts the server if its store has failed, or is full and the disk may
+// have room again. Clients reconnect and resend.
+func (r *running) mend() error {
+	failed := r.log.writeFailed.Load() || !r.JetStreamEnabled()
+	full := r.log.limitReached.Swap(false) && r.options.JetStreamMaxStore == 0 && time.Since(r.started) > remeasure
+	if !failed && !full {
+		return nil
+	}
+	r.Shutdown()
+	r.WaitForShutdown()
+	if failed {
+		_ = os.Remove(r.home.File(reserveFile)) // It may be gone already.
+	}
+	next, err := start(r.home, r.options)
+	if err == nil {
+		*r = *next
+	}
+	return err
+}
+
+// problemLog passes on the server's errors, which are also its only word of a full
+// disk, and drops its chatter.
+type problemLog struct{ writeFailed, limitReached atomic.Bool }
+
+func (l *problemLog) Errorf(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	switch lower := strings.ToLower(text); {
+	case strings.Contains(lower, "write error"):
+		l.writeFailed.Store(true)
+	case strings.Contains(lower, "resource limits exceeded"):
+		l.limitReached.Store(true)
+	}
+	log.Print("broker: ", text)
+}
+
+func (l *problemLog) Fatalf(format string, args ...any) { l.Errorf(format, args...) }
+func (*problemLog) Noticef(string, ...any)              {}
+func (*problemLog) Warnf(string, ...any)                {}
+func (*problemLog) Debugf(string, ...any)               {}
+func (*problemLog) Tracef(string, ...any)               {}
