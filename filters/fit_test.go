@@ -3,6 +3,7 @@ package filters_test
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -129,6 +130,15 @@ func TestFitRefusesBadSamples(t *testing.T) {
 	values[24*9+4] = float32(math.NaN())
 	if err := must(filters.NewSamples(24, 0, 0)).Add(values); err == nil || !strings.Contains(err.Error(), "sample 10 holds NaN in column 5") {
 		t.Errorf("NaN: %v", err)
+	}
+}
+
+func TestGaussianOutputsAreCounted(t *testing.T) {
+	gaussian := (*rand.Rand).NormFloat64
+	values, _ := mixture.New(9, 20000, 24, 0, gaussian, mixture.Laplace, gaussian, mixture.Uniform, gaussian, mixture.Skewed)
+	samples := summary(values, 24, 0, 0)
+	if got := samples.GaussianOutputs(must(filters.Fit(t.Context(), samples, filters.FitOptions{}))); got != 3 {
+		t.Errorf("%d Gaussian outputs, want 3", got)
 	}
 }
 

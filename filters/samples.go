@@ -117,12 +117,12 @@ func (r *reservoir) Block(dst []float32, first int) {
 	}
 }
 
-// outputs returns the bank's features for every sample.
-func (r *reservoir) outputs(bank *Bank) ica.Samples {
+// outputs returns the bank's features for every stride-th sample.
+func (r *reservoir) outputs(bank *Bank, stride int) ica.Samples {
 	n := bank.Outputs()
-	features := make([]float32, r.size*n)
-	for i := range r.size {
-		bank.Apply(features[i*n:][:n], r.sample(i))
+	features := make([]float32, r.size/stride*n)
+	for i := range r.size / stride {
+		bank.Apply(features[i*n:][:n], r.sample(i*stride))
 	}
 	return ica.Samples{Values: features, Width: n}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/kinesix/kinesix/filters/ica"
 )
@@ -43,7 +44,7 @@ func (s *Samples) Score(bank *Bank) (Score, error) {
 	return Score{
 		VarianceKept:        varianceKept(covariance, bank.weights),
 		ReconstructionError: math.Sqrt(max(0, 1-projected/total)),
-		MutualInformation:   mutualInformation(s.kept.outputs(bank)),
+		MutualInformation:   mutualInformation(s.kept.outputs(bank, 1)),
 		NoiseGain:           noiseGain(bank.weights, covariance, 1),
 		FineNoiseGain:       noiseGain(bank.weights, covariance, Scales),
 	}, bank.Suits(s.Model)
@@ -81,6 +82,32 @@ func noiseGain(weights *mat.Dense, covariance mat.Matrix, stride int) float64 {
 		}
 	}
 	return sum / float64(outputs)
+}
+
+// GaussianOutputs counts the bank's outputs that the samples cannot tell from
+// Gaussian noise. ICA cannot separate two or more of them: how it mixes them is chance.
+func (s *Samples) GaussianOutputs(bank *Bank) int {
+	// The Jarque-Bera statistic of a Gaussian is about 2, or some tens along the
+	// directions that ICA has searched out.
+	const limit = 50
+	count := func(stride int) (gaussian int) {
+		outputs := s.kept.outputs(bank, stride)
+		n, width := outputs.Dims()
+		column := make([]float64, n)
+		for j := range width {
+			for i := range column {
+				column[i] = float64(outputs.Values[i*width+j])
+			}
+			if skew, kurtosis := stat.Skew(column, nil), stat.ExKurtosis(column, nil); float64(n)*(skew*skew/6+kurtosis*kurtosis/24) < limit {
+				gaussian++
+			}
+		}
+		return gaussian
+	}
+	if count(1+s.kept.size/chunkSamples) == 0 { // a few samples usually settle it
+		return 0
+	}
+	return count(1)
 }
 
 const maxBins = 32

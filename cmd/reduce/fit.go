@@ -107,5 +107,11 @@ func (c *fitCommand) fit(ctx context.Context) (_ *filters.Bank, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return filters.Fit(ctx, samples, options)
+	bank, err := filters.Fit(ctx, samples, options)
+	if err == nil && c.Method != filters.PCA {
+		if n := samples.GaussianOutputs(bank); n > 1 {
+			fmt.Fprintf(os.Stderr, "reduce: %d outputs look Gaussian in these samples, so ICA's choice among them is chance; --method pca may suit better\n", n)
+		}
+	}
+	return bank, err
 }

@@ -127,7 +127,7 @@ func (s sampling) collect(ctx context.Context, in *inputs) (samples *filters.Sam
 	}
 	var model string
 	var frame []float32
-	err = in.read(ctx, saved.Handler{Want: group, Rows: add, Message: func(m *feed.Message) error {
+	err = in.read(ctx, saved.Handler{Want: group, Only: true, Rows: add, Message: func(m *feed.Message) error {
 		if len(m.Samples) == 0 {
 			return nil
 		}

@@ -46,7 +46,7 @@ type recoveryWriter struct {
 func (c *recoverCommand) recoverFiles(ctx context.Context, out io.Writer, choice *bankChoice) error {
 	w := &recoveryWriter{recoverCommand: c, choice: choice, recoverers: map[*filters.Bank]*filters.Recoverer{}, lines: json.NewEncoder(out)}
 	in := inputs{Paths: c.Paths}
-	if err := in.read(ctx, saved.Handler{Want: export.Features, Message: w.message, Rows: w.table}); err != nil {
+	if err := in.read(ctx, saved.Handler{Want: export.Features, Only: true, Message: w.message, Rows: w.table}); err != nil {
 		return err
 	}
 	if w.samples == 0 {

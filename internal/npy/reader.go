@@ -118,7 +118,7 @@ func (r *Reader) readRows(dst []float32) error {
 func (r *Reader) readColumns(dst []float32) error {
 	file, ok := r.r.(io.ReaderAt)
 	if !ok {
-		return errors.New("an array in Fortran order must be read from a file")
+		return errors.New("an array in Fortran order must be read from a file, not a pipe")
 	}
 	column := make([]float32, len(dst)/r.size)
 	for position := range r.size {

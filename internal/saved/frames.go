@@ -70,15 +70,17 @@ func (r *exportRows) sample() feed.Sample {
 	return s
 }
 
-func readExport(rows table.Reader, sources string, handle func(*feed.Message) error) error {
+func readExport(rows table.Reader, sources string, h Handler) error {
 	r := &exportRows{Reader: rows, columns: map[string]int{}}
 	for column, name := range rows.Columns() {
 		r.columns[name] = column
 	}
 	for g := range export.Groups {
-		r.groups[g] = groupColumns(rows.Columns(), g)
+		if g == h.Want || !h.Only {
+			r.groups[g] = groupColumns(rows.Columns(), g)
+		}
 	}
-	out := framer{handle: handle, ends: map[track]*feed.Message{}}
+	out := framer{handle: h.Message, ends: map[track]*feed.Message{}}
 	if err := json.Unmarshal([]byte(cmp.Or(sources, "[]")), &out.stored); err != nil {
 		return fmt.Errorf("metadata %s: %w", export.SourcesKey, err)
 	}

@@ -33,7 +33,7 @@ func InputName(bank *filters.Bank, i int) string {
 func readTable(rows table.Reader, sources string, h Handler) error {
 	names := rows.Columns()
 	if !slices.ContainsFunc([]string{"source", "frame", "x", "y"}, func(name string) bool { return !slices.Contains(names, name) }) {
-		return readExport(rows, sources, h.Message)
+		return readExport(rows, sources, h)
 	}
 	columns := groupColumns(names, h.Want)
 	if columns == nil {

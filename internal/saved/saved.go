@@ -28,6 +28,8 @@ import (
 type Handler struct {
 	// Want is the group to take from a table that names its columns but not its frames.
 	Want export.Group
+	// Only allows the samples of messages to lack the other groups, which is faster.
+	Only bool
 	// Message gets the messages of ingest's output, in any format.
 	Message func(*feed.Message) error
 	// Rows gets a bare table's rows, several at a time.
@@ -104,16 +106,22 @@ func read(s source, h Handler) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	switch {
+	info, err := s.file.Stat()
+	if err != nil {
+		return err
+	}
+	switch isArray, isFile := bytes.HasPrefix(start, []byte(npy.Magic)), info.Mode().IsRegular(); {
 	case len(start) == 0:
 		return errors.New("it is empty")
-	case bytes.HasPrefix(start, []byte(npy.Magic)):
+	case isArray && !isFile:
+		return readArray(r, h)
+	case isArray:
 		return readArray(struct {
 			io.Reader
 			io.ReaderAt
 		}{r, s}, h)
 	case bytes.HasPrefix(start, []byte("PAR1")):
-		return readParquet(s, h)
+		return readParquet(s, info, h)
 	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
 		return errors.New("it is a zip archive, such as .xlsx or .npz: save the table as .csv or .npy")
 	}
@@ -127,9 +135,8 @@ func read(s source, h Handler) error {
 	return readTable(rows, "", h)
 }
 
-func readParquet(s source, h Handler) error {
-	info, err := s.file.Stat()
-	if err != nil || info.Mode()&fs.ModeType != 0 {
+func readParquet(s source, info fs.FileInfo, h Handler) error {
+	if !info.Mode().IsRegular() {
 		return errors.New("a Parquet table must be read from a file, not a pipe")
 	}
 	rows, err := table.NewParquet(s, info.Size())

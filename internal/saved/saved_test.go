@@ -120,3 +120,14 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func FuzzRead(f *testing.F) {
+	for _, name := range []string{"version1.jsonl", "version1.csv"} {
+		text, err := os.ReadFile(filepath.Join("testdata", name))
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(string(text))
+	}
+	f.Fuzz(func(t *testing.T, text string) { _, _, _ = read(t, file(t, text)) })
+}
