@@ -6,17 +6,21 @@ import (
 )
 
 // Speeds here are in pixels of the map's level per reference frame, and
-// brightness runs from 0 to 1.
+// brightness runs from 0 to 1. The values were tuned on BenchmarkDirection's kind
+// of trial.
 const (
-	briskSpeed       = 0.25  // against the background; it scores a half
-	backgroundSpread = 0.1   // speeds this close count as the same motion
-	faintGradient    = 0.001 // below it a velocity is hardly to be trusted
-	faintChange      = 0.002 // below it a pixel hardly differs from the background
-	panShare         = 0.05  // what a moving background scores when there is none
-	faintObject      = 0.003 // a map that peaks below it shows no object
-	rim              = 4     // pixels from the edge over which trust fades
-	misfitPenalty    = 15
-	faintStandout    = 0.001 // a map that peaks below it is noise
+	briskSpeed       = 0.25 // against the background; it scores a half
+	backgroundSpread = 0.1  // speeds this close count as the same motion
+
+	faintGradient = 0.001 // below it a velocity is hardly to be trusted
+	faintChange   = 0.002 // below it a pixel hardly differs from the background
+	misfitPenalty = 15    // for change that the velocity does not explain
+	edgePenalty   = 0.1   // for contrast in one direction, along which motion is unknown
+	rim           = 4     // pixels from the edge over which trust fades
+
+	faintObject   = 0.003 // a map that peaks below it shows no object
+	panShare      = 0.05  // what a moving background scores when there is none
+	faintStandout = 0.001 // a map that peaks below it is noise
 )
 
 // standout is the default model's share of the saliency map. It is high where
@@ -80,7 +84,9 @@ func (s *standout) judge(f *flow) {
 	vec.Products(weaker, f.xx.Pix, f.yy.Pix, f.xy.Pix, f.xy.Pix, -1)
 	vec.Combine(trace, f.xx.Pix, f.yy.Pix, 1, 1)
 	vec.Ratio(weaker, weaker, trace, 0, 1, tiny)
-	vec.Ratio(s.trust.Pix, weaker, s.misfit.Pix, 1, misfitPenalty, faintGradient*faintGradient)
+	doubt := trace
+	vec.Combine(doubt, trace, s.misfit.Pix, edgePenalty, misfitPenalty)
+	vec.Ratio(s.trust.Pix, weaker, doubt, 1, 1, faintGradient*faintGradient)
 	vec.Mul(s.trust.Pix, s.trust.Pix, s.inside.Pix) // which also clears the padding
 }
 
