@@ -73,7 +73,7 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 		"preset: fast":                     `line 1: preset is "fast"`,
 		"samples: 3\n---\nsamples: 4":      "line 2: a second document",
 		"samples:3":                        "line 1: the file must be lines of",
-		"saliency:\n\tsharpness: 2":        "line 2: found character that cannot start any token",
+		"saliency:\n\tsharpness: 2":        "line 2: found character that cannot start any token (indent with spaces",
 	} {
 		if _, err := configs.Parse([]byte(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
@@ -96,6 +96,7 @@ func TestLoad(t *testing.T) {
 	for path, want := range map[string]string{
 		write("huge.yaml", strings.Repeat("#\n", 1<<20)): "larger than the 1 MiB",
 		write("bad.yaml", "grid: 1"):                     "bad.yaml: line 1: grid is 1",
+		write("empty.yaml", ""):                          "empty.yaml is empty",
 		"papre":                                          "neither a preset",
 	} {
 		if _, err := configs.Load(path); err == nil || !strings.Contains(err.Error(), want) {

@@ -18,7 +18,7 @@ import (
 // MaxSize is the largest file that ReadFile accepts.
 const MaxSize = 1 << 20
 
-// ReadFile returns a file's bytes, unless there are more than MaxSize.
+// ReadFile returns a file's bytes, unless there are none or more than MaxSize.
 func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -28,6 +28,9 @@ func ReadFile(path string) ([]byte, error) {
 	text, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
 	if len(text) > MaxSize {
 		return nil, fmt.Errorf("%s is larger than the %d MiB that a config may be", path, MaxSize>>20)
+	}
+	if err == nil && len(text) == 0 {
+		return nil, fmt.Errorf("%s is empty", path)
 	}
 	return text, err
 }
@@ -44,7 +47,7 @@ func Decode(text []byte, into any) (Document, error) {
 	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
 		return Document{&first}, nil
 	} else if err != nil {
-		return Document{}, reword(err)
+		return Document{}, fmt.Errorf("%w%s", reword(err), invisibleCause(text))
 	}
 	if err := decoder.Decode(&second); err == nil && !empty(second.Content[0]) {
 		return Document{}, fmt.Errorf("line %d: a second document; put all the keys in one", second.Line)
@@ -72,6 +75,17 @@ func reword(err error) error {
 		return errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	return nil
+}
+
+// invisibleCause names what an editor does not show, in a text that does not parse.
+func invisibleCause(text []byte) string {
+	switch {
+	case bytes.Contains(text, []byte("\n\t")):
+		return " (indent with spaces, not tabs)"
+	case bytes.ContainsRune(text, '\u00a0'):
+		return " (the file has non-breaking spaces, as from a web page; type them again)"
+	}
+	return ""
 }
 
 // At puts the line of a key in front of err. The key is a path such as
