@@ -56,7 +56,7 @@ func openURL(address string) (opened *capture, err error) {
 	// The frame rate is not needed, and measuring it would hold back the first frames.
 	os.Setenv("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp|allowed_media_types;video|fpsprobesize;0")
 	began := time.Now()
-	warnings := libav.Warnings(func() {
+	warnings := libav.Connect(func() {
 		timeout := []gocv.VideoCaptureProperties{propOpenTimeout, gocv.VideoCaptureProperties(OpenTimeout.Milliseconds())}
 		opened, err = newCapture(gocv.VideoCaptureFileWithAPIParams(address, gocv.VideoCaptureFFmpeg, timeout))
 	})

@@ -69,7 +69,7 @@ func (r *checked) readFirst(ctx context.Context, into *picture.Frame) error {
 		return err
 	}
 	var want picture.Frame
-	if len(d.waiting) == 0 || render(&d.converter, d.waiting[0], &want) != nil {
+	if len(d.waiting) == 0 || d.decoder.CrashesOpenCV() || render(&d.converter, d.waiting[0], &want) != nil {
 		return errDoubt
 	}
 	r.origin, r.orientation, r.pixelAspect = d.stamps[0], want.Orientation, want.PixelAspect

@@ -78,12 +78,12 @@ func (c *clock) follows(at float64) bool {
 func (c *clock) sortFirst(stamps []int64) (wild bool) {
 	earliest := 0
 	for i, stamp := range stamps {
-		if stamp != libav.NoStamp && stamp < stamps[earliest] && (!c.started || c.follows(c.since(stamp))) {
+		if stamp != libav.NoStamp && stamp < stamps[earliest] && c.follows(c.since(stamp)) {
 			earliest = i
 		}
 	}
 	if earliest > 0 && float64(stamps[0])-float64(stamps[earliest]) > maxDisorder*c.step {
-		return c.started
+		return true
 	}
 	stamps[0], stamps[earliest] = stamps[earliest], stamps[0]
 	return false

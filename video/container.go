@@ -29,8 +29,9 @@ type container struct {
 	end         int64 // the offset just past the last packet of any stream
 	lastVideo   int64 // the offset of the last packet of ours
 	otherVideo  map[int]int64
-	cutShort    bool // the last packet of any stream was incomplete
-	sinceGlitch int  // packets since a transport stream's counter jumped, or 0
+	cutShort    bool  // the last packet of any stream was incomplete
+	latest      int64 // stamp since the last key frame
+	sinceGlitch int   // packets since a transport stream's counter jumped, or 0
 }
 
 // packet is a packet of the video stream.
@@ -85,6 +86,9 @@ func (c *container) isStill() bool {
 	return c.Format == "image2" || strings.HasSuffix(c.Format, "_pipe")
 }
 
+// isBare reports whether the file is a codec's bitstream with no container.
+func (c *container) isBare() bool { return c.Format == c.video.Codec }
+
 // next returns the next packet, and ends with io.EOF even if the container is damaged.
 func (c *container) next() (packet, error) {
 	const maxFailures = 1000 // in a row, from a demuxer that is stuck
@@ -100,7 +104,7 @@ func (c *container) next() (packet, error) {
 			lost = true
 			failures++
 		case c.note(p):
-			if lost = c.lostBefore(p) || lost; lost {
+			if lost = c.lostBefore(p) || lost || hasHole(c.video.Codec, p.Data); lost {
 				c.suspect("part of the file is corrupt or missing")
 			}
 			return packet{p, lost}, nil

@@ -1,12 +1,13 @@
 package video
 
 import (
-	"bytes"
-	"encoding/binary"
+	"io"
 	"math"
 
 	"github.com/kinesix/kinesix/video/internal/libav"
 )
+
+const transportPacket = 188 // bytes; some streams add 4 or 16
 
 func (c *container) lostBefore(p libav.Packet) bool {
 	switch c.Format {
@@ -21,12 +22,18 @@ func (c *container) lostBefore(p libav.Packet) bool {
 }
 
 // lostInTransport tells lost packets from the seam of two joined files. Both make a
-// transport stream's counter jump, but a key frame follows a seam at once.
+// transport stream's counter jump, but a key frame follows a seam at once, and
+// either the counter starts afresh or no time is missing.
 func (c *container) lostInTransport(p libav.Packet) bool {
 	const lag = 2 // the demuxer marks a packet this far before the jump
+	step := float64(p.Stamp-c.latest) * c.video.Tick
+	if p.Key || p.Stamp > c.latest {
+		c.latest = p.Stamp
+	}
 	switch {
 	case c.sinceGlitch > 0 && p.Key:
 		c.sinceGlitch = 0
+		return c.Complained(p.Offset+transportPacket) && step*c.video.Rate > 1.5 && step < longStep
 	case c.sinceGlitch == lag:
 		c.sinceGlitch = 0
 		return true
@@ -56,7 +63,7 @@ func (c *container) skippedIndex(offset int64) bool {
 
 func (c *container) checkEnd(failed bool) {
 	if failed || c.endsEarly() {
-		c.suspect("the file is cut short")
+		c.suspect("the file is cut short, or cannot be read to its end")
 	}
 	for _, offset := range c.otherVideo {
 		if c.Format == "mpegts" && offset > c.lastVideo {
@@ -71,7 +78,7 @@ func (c *container) endsEarly() bool {
 	switch c.Format {
 	case "mpegts":
 		size := c.Size()
-		return size%188 != 0 && size%192 != 0 && size%204 != 0
+		return size%transportPacket != 0 && size%(transportPacket+4) != 0 && size%(transportPacket+16) != 0
 	case "mov":
 		for at, _, ok := c.video.Indexed(c.indexed); ok; at, _, ok = c.video.Indexed(c.indexed) {
 			if c.indexed++; at >= c.Size() {
@@ -81,43 +88,18 @@ func (c *container) endsEarly() bool {
 		return c.cutShort
 	case "avi":
 		_, _, unread := c.video.Indexed(c.indexed)
-		return unread || c.cutShort || riffLength(c.Bytes(0, 8)) > c.Size()
+		head, _ := c.From(0).Peek(8)
+		return unread || c.cutShort || riffLength(head) > c.Size()
 	case "gif":
-		return c.end+1 < c.Size() && !bytes.Contains(c.Bytes(c.end-1, 2), []byte(";")) // the trailer
+		return gifBreaksOff(c.From(0))
 	case "ogg":
 		const longestPage = 1 << 16
-		return lacksLastPage(c.Bytes(c.Size()-longestPage, longestPage))
+		tail, _ := io.ReadAll(c.From(c.Size() - longestPage))
+		return lacksLastPage(tail)
 	case "yuv4mpegpipe":
 		return c.end < c.Size()
 	}
 	return c.cutShort || c.Complained(math.MaxInt64)
-}
-
-// riffLength is the length that an AVI states, or 0 if it was written to a pipe.
-func riffLength(head []byte) int64 {
-	if len(head) < 8 || !bytes.HasPrefix(head, []byte("RIFF")) || binary.LittleEndian.Uint32(head[4:]) == math.MaxUint32 {
-		return 0
-	}
-	return int64(binary.LittleEndian.Uint32(head[4:]))
-}
-
-// lacksLastPage reports whether an Ogg's tail ends otherwise than with a whole
-// page that is marked as the last.
-func lacksLastPage(tail []byte) bool {
-	const flagsAt, segmentsAt, lastPage = 5, 26, 4
-	start := bytes.LastIndex(tail, []byte("OggS"))
-	if start < 0 {
-		return false
-	}
-	page := tail[start:]
-	if len(page) <= segmentsAt || len(page) <= segmentsAt+int(page[segmentsAt]) {
-		return true
-	}
-	length := segmentsAt + 1 + int(page[segmentsAt])
-	for _, segment := range page[segmentsAt+1 : length] {
-		length += int(segment)
-	}
-	return page[flagsAt]&lastPage == 0 || length > len(page)
 }
 
 func (c *container) suspect(why string) {

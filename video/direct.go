@@ -95,7 +95,7 @@ func (d *direct) read(ctx context.Context, into *picture.Frame) error {
 
 // rate prefers the bitstream's word where there is no container to have one.
 func (d *direct) rate() float64 {
-	if d.Format == d.video.Codec {
+	if d.isBare() {
 		return cmp.Or(d.decoder.Rate(), d.video.Rate)
 	}
 	return cmp.Or(d.video.Rate, d.decoder.Rate())
@@ -105,7 +105,9 @@ func (d *direct) rate() float64 {
 func (d *direct) fill(ctx context.Context, n int) error {
 	for len(d.waiting) < n && !d.drained {
 		p, err := d.decoder.Receive()
-		if d.decoder.LostData() {
+		// Numbers skip in some healthy streams, so they count only where there is no
+		// container to show a loss.
+		if loss, gap := d.decoder.Logged(); loss || gap && d.isBare() && len(d.waiting) > 0 {
 			d.taint()
 		}
 		switch {

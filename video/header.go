@@ -9,14 +9,8 @@ import (
 // shape can be seen without decoding. Each function returns the bytes of a packet
 // that state these, or nil if it has none.
 var sequenceHeaders = map[string]func(packet []byte) []byte{
-	"h264": func(packet []byte) []byte {
-		return firstUnit(nalUnits(packet), func(code byte) (header, picture bool) {
-			return code&0x1f == 7, code&0x1f == 1 || code&0x1f == 5
-		})
-	},
-	"hevc": func(packet []byte) []byte {
-		return firstUnit(nalUnits(packet), func(code byte) (header, picture bool) { return code>>1 == 33, code>>1 < 32 })
-	},
+	"h264":       func(packet []byte) []byte { return firstUnit(nalUnits(packet), nalKinds["h264"]) },
+	"hevc":       func(packet []byte) []byte { return firstUnit(nalUnits(packet), nalKinds["hevc"]) },
 	"mpeg1video": mpegHeader,
 	"mpeg2video": mpegHeader,
 	"mpeg4": func(packet []byte) []byte {
@@ -33,6 +27,28 @@ var sequenceHeaders = map[string]func(packet []byte) []byte{
 	// The container fixes the picture of these.
 	"rawvideo": noHeader, "ffv1": noHeader, "huffyuv": noHeader, "ffvhuff": noHeader, "utvideo": noHeader,
 	"msmpeg4v2": noHeader, "msmpeg4v3": noHeader, "wmv1": noHeader, "wmv2": noHeader, "cinepak": noHeader,
+}
+
+// nalKinds tell a unit's kind from its first byte.
+var nalKinds = map[string]func(code byte) (header, picture bool){
+	"h264": func(code byte) (bool, bool) { return code&0x1f == 7, code&0x1f == 1 || code&0x1f == 5 },
+	"hevc": func(code byte) (bool, bool) { return code>>1 == 33, code>>1 < 32 },
+}
+
+// hasHole finds the run of zeros that a bad sector or an unfinished download leaves.
+// H.264 and HEVC forbid one inside picture data, but often decode it without a word.
+func hasHole(codec string, packet []byte) bool {
+	var zeros [32]byte
+	classify := nalKinds[codec]
+	if classify == nil || !bytes.Contains(packet, zeros[:]) {
+		return false
+	}
+	for units := nalUnits(packet); units.advance(); {
+		if _, picture := classify(units.rest[0]); picture && bytes.Contains(bytes.TrimRight(units.current(), "\x00"), zeros[:]) {
+			return true
+		}
+	}
+	return false
 }
 
 func noHeader([]byte) []byte { return nil }

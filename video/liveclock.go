@@ -76,7 +76,7 @@ func (c *liveClock) learn(interval float64) {
 
 // guess returns the usual interval, bent a little to keep step with the arrivals.
 func (c *liveClock) guess(waited float64, caughtUp bool) float64 {
-	if !caughtUp || !c.unstamped && waited < c.interval/2 {
+	if !caughtUp || !c.unstamped && c.arrival < warmUp.Seconds() {
 		return c.interval
 	}
 	c.learn(waited)

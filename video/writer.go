@@ -15,6 +15,8 @@ import (
 // Writer encodes pictures as H.264 at a constant rate.
 type Writer struct {
 	encoder *gocv.VideoWriter
+	path    string
+	frames  int
 	size    image.Point
 	bgr     picture.Frame
 }
@@ -39,7 +41,7 @@ func Create(path string, width, height int, framesPerSecond float64) (*Writer, e
 		encoder.Close()
 		return nil, fmt.Errorf("OpenCV cannot write %dx%d H.264 to it", width, height)
 	}
-	return &Writer{encoder: encoder, size: image.Pt(width, height)}, nil
+	return &Writer{encoder: encoder, path: path, size: image.Pt(width, height)}, nil
 }
 
 // Write adds a picture of the clip's size.
@@ -53,11 +55,29 @@ func (w *Writer) Write(img *image.RGBA) error {
 		return err
 	}
 	defer mat.Close()
+	w.frames++
 	return w.encoder.Write(mat)
 }
 
-// Close finishes the clip.
-func (w *Writer) Close() error { return w.encoder.Close() }
+// Close finishes the clip, and checks that all of it was written: OpenCV says
+// nothing of a full disk.
+func (w *Writer) Close() error {
+	if err := w.encoder.Close(); err != nil || w.frames == 0 {
+		return err
+	}
+	file, err := os.Open(w.path)
+	if err != nil {
+		return withoutPath(err)
+	}
+	defer file.Close()
+	if c, err := openContainer(whole(file), plainName(w.path), false); err == nil {
+		defer c.Close()
+		if c.video.Frames == w.frames {
+			return nil
+		}
+	}
+	return errors.New("the clip was not written in full; the disk may be full")
+}
 
 // withoutPath leaves the cause of a file error, since callers name the file.
 func withoutPath(err error) error {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/kinesix/kinesix/internal/address"
@@ -73,6 +74,10 @@ func List(args []string, options Options) []Entry {
 	return entries
 }
 
+// mistypedURL matches a login whose scheme is missing or misspelt, so that its
+// password is not printed as a file's name.
+var mistypedURL = regexp.MustCompile(`^\w+:.*@`)
+
 func expand(arg string) []Entry {
 	if arg == Stdin {
 		return []Entry{{Path: Stdin, labels: []string{"stdin"}}}
@@ -85,6 +90,11 @@ func expand(arg string) []Entry {
 		return []Entry{file(arg)}
 	case address.IsURL(arg) || address.IsDevice(arg):
 		return []Entry{camera(arg)}
+	case mistypedURL.MatchString(arg):
+		return []Entry{{
+			Path: "..." + arg[strings.LastIndex(arg, "@"):], labels: []string{"camera"},
+			Err: errors.New("no such file; a camera's address begins with rtsp:// or http://"),
+		}}
 	case isGlob(arg):
 		return orFailure(videosMatching(arg), arg, "no videos match this pattern")
 	}

@@ -56,12 +56,23 @@ func (d *Decoder) Send() bool { return C.avcodec_send_packet(d.codec, d.input.pa
 // Finish says that no more packets will come.
 func (d *Decoder) Finish() { C.avcodec_send_packet(d.codec, nil) }
 
-// LostData reports whether the decoder has logged missing or wrong picture data
-// since the last call.
-func (d *Decoder) LostData() bool { return atomic.SwapInt32((*int32)(&d.listener.signs), 0) == C.KX_LOST }
+// Logged reports what the decoder has logged since the last call: that picture data
+// was missing or wrong, and that the pictures' own numbers skipped.
+func (d *Decoder) Logged() (loss, gap bool) {
+	signs := atomic.SwapInt32((*int32)(&d.listener.signs), 0)
+	return signs&C.KX_LOST == C.KX_LOST, signs&C.KX_GAP != 0
+}
 
 // Rate is the number of frames a second that the bitstream states, or zero.
 func (d *Decoder) Rate() float64 { return ratio(d.codec.framerate) }
+
+// CrashesOpenCV reports whether OpenCV, as patched to build on FFmpeg 8, would follow
+// a null pointer: it takes any side data of a stream for a display matrix. Some side
+// data appears only once a picture has been decoded.
+func (d *Decoder) CrashesOpenCV() bool {
+	const ffmpeg8 = 62
+	return C.LIBAVCODEC_VERSION_MAJOR >= ffmpeg8 && d.codec.nb_coded_side_data > 0 && C.kx_stream_matrix(d.stream) == nil
+}
 
 // Picture is a decoded frame in the codec's own pixel format.
 type Picture struct {

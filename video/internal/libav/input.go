@@ -7,6 +7,7 @@ package libav
 import "C"
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"io"
@@ -41,7 +42,7 @@ func Probe(reader io.Reader, name string) (*Input, error) {
 	in := &Input{source: newByteSource(reader), name: C.CString(name), packet: C.av_packet_alloc(), listener: newListener()}
 	var kind *C.AVInputFormat
 	score := C.av_probe_input_buffer2(in.source.context, &kind, in.name, nil, 0, 0)
-	if score < 0 {
+	if score < 0 || in.source.size == 0 {
 		defer in.Close()
 		if in.source.size == 0 {
 			return nil, cmp.Or(in.source.err, errors.New("it is empty"))
@@ -81,14 +82,12 @@ func (in *Input) Close() {
 	C.free(unsafe.Pointer(in.name))
 }
 
-// Bytes returns up to n bytes from an offset. A stream has none to give.
-func (in *Input) Bytes(offset int64, n int) []byte {
+// From returns the container's bytes from an offset on. A stream has none to give.
+func (in *Input) From(offset int64) *bufio.Reader {
 	if in.source.seeker == nil {
-		return nil
+		return bufio.NewReader(strings.NewReader(""))
 	}
-	data := make([]byte, n)
-	n, _ = in.source.seeker.ReadAt(data, max(0, offset))
-	return data[:n]
+	return bufio.NewReader(io.NewSectionReader(in.source.seeker, max(0, offset), in.source.size))
 }
 
 // Size is the container's length in bytes; for a stream, the length so far.

@@ -8,7 +8,7 @@ static _Thread_local int in_own_call;
 static atomic_int foreign_errors, foreign_losses;
 static atomic_int watched_width, watched_height, resized;
 
-static atomic_int keeping_warnings;
+static atomic_int connecting;
 static pthread_mutex_t warnings_lock = PTHREAD_MUTEX_INITIALIZER;
 static char warnings[KX_LINE];
 
@@ -32,20 +32,32 @@ static void hear_decoder(const AVCodecContext *codec, int level, const char *for
     if (watched_width && codec->width && (codec->width != watched_width || codec->height != watched_height)) {
         resized = 1;
     }
-    if (level > AV_LOG_INFO) return;
-    int signs = signs_of_loss(format);
+    int signs = level <= AV_LOG_INFO ? signs_of_loss(format) : 0;
+    int gap = strcmp(format, "Frame num gap %d %d\n") ? 0 : KX_GAP;
     kx_listener *listener = codec->opaque;
     if (listener) {
-        __atomic_or_fetch(&listener->signs, signs, __ATOMIC_RELAXED);
+        __atomic_or_fetch(&listener->signs, signs | gap, __ATOMIC_RELAXED);
     } else if (!in_own_call && (signs || level <= AV_LOG_ERROR)) {
         foreign_errors++;
         foreign_losses += signs == KX_LOST;
     }
 }
 
-static void hear_demuxer(const AVFormatContext *demuxer, int level) {
+// A transport stream's counter jumps where packets were lost, and at the start of a
+// file that was joined on. There it goes back to zero.
+static int counter_jumped(const char *format, va_list args) {
+    if (strcmp(format, "Continuity check failed for pid %d expected %d got %d\n")) return 0;
+    va_list copy;
+    va_copy(copy, args);
+    int got = 0;
+    for (int i = 0; i < 3; i++) got = va_arg(copy, int);
+    va_end(copy);
+    return got != 0;
+}
+
+static void hear_demuxer(const AVFormatContext *demuxer, int level, const char *format, va_list args) {
     kx_listener *listener = demuxer->opaque;
-    if (in_own_call && listener && demuxer->pb && level <= AV_LOG_ERROR) {
+    if (in_own_call && listener && demuxer->pb && (level <= AV_LOG_ERROR || counter_jumped(format, args))) {
         listener->offset[listener->count++ % KX_MAX_COMPLAINTS] = avio_tell(demuxer->pb);
     }
 }
@@ -61,8 +73,8 @@ static void keep_warning(const char *format, va_list args) {
 static void hear(void *object, int level, const char *format, va_list args) {
     const AVClass *class = object ? *(const AVClass **)object : NULL;
     if (class == avcodec_get_class()) hear_decoder(object, level, format);
-    if (class == avformat_get_class()) hear_demuxer(object, level);
-    if (keeping_warnings && level <= AV_LOG_WARNING) keep_warning(format, args);
+    if (class == avformat_get_class()) hear_demuxer(object, level, format, args);
+    if (connecting && level <= AV_LOG_WARNING) keep_warning(format, args);
 }
 
 void kx_capture_log(void) { av_log_set_callback(hear); }
@@ -80,11 +92,13 @@ void kx_watch_decoder(int width, int height) {
 
 int kx_decoder_resized(void) { return resized; }
 
-void kx_keep_warnings(void) { keeping_warnings = 1; }
+void kx_begin_connecting(void) { connecting = 1; }
 
-void kx_take_warnings(char *text) {
+int kx_is_connecting(void) { return connecting; }
+
+void kx_end_connecting(char *text) {
     pthread_mutex_lock(&warnings_lock);
-    keeping_warnings = 0;
+    connecting = 0;
     memcpy(text, warnings, sizeof warnings);
     warnings[0] = 0;
     pthread_mutex_unlock(&warnings_lock);

@@ -4,6 +4,7 @@ package libav
 
 /*
 #cgo pkg-config: libavformat libavcodec libavutil libswscale
+#cgo linux LDFLAGS: -ldl
 #include "shim.h"
 */
 import "C"
@@ -31,13 +32,14 @@ func WatchDecoder(width, height int) { C.kx_watch_decoder(C.int(width), C.int(he
 // DecoderResized reports whether the watched decoder has had another size since.
 func DecoderResized() bool { return C.kx_decoder_resized() != 0 }
 
-// Warnings returns the last of what FFmpeg warned of while work ran. The text may
-// hold a URL with its password.
-func Warnings(work func()) string {
-	C.kx_keep_warnings()
-	work()
+// Connect runs a function that opens a camera. A decoder opened meanwhile gets no more
+// threads than it needs. Connect returns the last of FFmpeg's warnings, which may hold
+// a URL with its password.
+func Connect(open func()) (warnings string) {
+	C.kx_begin_connecting()
+	open()
 	var text [C.KX_LINE]C.char
-	C.kx_take_warnings(&text[0])
+	C.kx_end_connecting(&text[0])
 	return C.GoString(&text[0])
 }
 

@@ -17,6 +17,8 @@ enum {
 
 // Many webcams' JPEGs draw one of these complaints. One that is cut short draws both.
 enum { KX_OVERREAD = 1, KX_NO_END = 2, KX_LOST = KX_OVERREAD | KX_NO_END };
+// H.264 numbers its reference pictures, and one was skipped.
+enum { KX_GAP = 4 };
 
 // kx_listener is the opaque of our own demuxers and decoders. It collects what the
 // log says about each.
@@ -31,8 +33,9 @@ int kx_foreign_errors(void);
 int kx_foreign_losses(void);
 void kx_watch_decoder(int width, int height);
 int kx_decoder_resized(void);
-void kx_keep_warnings(void);
-void kx_take_warnings(char *text);
+void kx_begin_connecting(void);
+int kx_is_connecting(void);
+void kx_end_connecting(char *text);
 
 // These are FFmpeg's calls, with what they log marked as our own.
 int kx_open_input(AVFormatContext **format, const char *name, const AVInputFormat *kind);
