@@ -34,7 +34,8 @@ func IsDevice(text string) bool {
 }
 
 // Parse reads a URL, a device number or a device path. A password may hold any
-// punctuation, percent-encoded or not: it ends at the last "@". No error repeats
+// punctuation, percent-encoded or not: it ends at the last "@" before any
+// setting such as "?user=". No error repeats
 // any part of text that could be a secret.
 //
 // ${NAME} stands for an environment variable, taken literally.
@@ -66,8 +67,15 @@ func Parse(text string) (Address, error) {
 	return Address{url: *parsed}, nil
 }
 
+var settings = regexp.MustCompile(`(?i)[/?&](user|usr|login|pass|pwd)\w*=`)
+
 func splitLogin(rest string) (login, place string) {
-	at := strings.LastIndex(rest, "@")
+	// Some cameras take the login in the path or the query, where an "@" belongs to it.
+	end := len(rest)
+	if found := settings.FindStringIndex(rest); found != nil {
+		end = found[0]
+	}
+	at := strings.LastIndex(rest[:end], "@")
 	if at < 0 {
 		return "", rest
 	}

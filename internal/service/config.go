@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,6 +26,9 @@ const (
 	longestName           = 100
 	lowestCap, highestCap = 0.01, 1000
 )
+
+// quotedLogin matches a URL that a missing space or quote has turned into a key.
+var quotedLogin = regexp.MustCompile(`".*(@|://).*"`)
 
 // entry is one camera of the file. A nil or empty field leaves the default.
 type entry struct {
@@ -59,7 +63,7 @@ func parse(text []byte, folder string, defaults camera.Spec) ([]*camera.Camera, 
 	document, err := strictyaml.Decode(text, &file)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, errors.New(quotedLogin.ReplaceAllString(err.Error(), "that looks like part of a URL"))
 	case file.Cameras == nil: // such as a file caught half saved, which must not stop every camera
 		return nil, errors.New(`it lists no cameras; to run none, write "cameras: []"`)
 	case len(file.Cameras) > MaxCameras:

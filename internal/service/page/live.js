@@ -163,6 +163,8 @@ function drawTraces(canvas, trace, now) {
     }
     context.stroke();
   });
+  const latest = trace.at(-1)?.features.map((value) => value.toFixed(2)) ?? [];
+  canvas.setAttribute("aria-label", `Traces of the six features, now ${latest.join(", ")}`);
 }
 
 /** @param {Status[]} statuses */

@@ -1,0 +1,180 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"html"
+	"image/jpeg"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/camera"
+	"github.com/kinesix/kinesix/internal/cameratest"
+	"github.com/kinesix/kinesix/internal/cliptest"
+	"github.com/kinesix/kinesix/internal/feedtest"
+	"github.com/kinesix/kinesix/internal/testbin"
+)
+
+const cameraPassword = "s3cr:t/@#?"
+
+func startCamera(t *testing.T) (url string) {
+	t.Setenv("CAMERA_PASSWORD", cameraPassword)
+	server := cameratest.StartRTSP(t, cameratest.Film(t, cameratest.Drift(256, 144)), cameraPassword)
+	return "rtsp://admin:${CAMERA_PASSWORD}@" + server.Host + "/stream"
+}
+
+func checkNoPassword(t *testing.T, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if strings.Contains(text, "s3cr") {
+			t.Errorf("the password shows in %q", text)
+		}
+	}
+}
+
+func TestCameraFromTheCommandLine(t *testing.T) {
+	url := strings.Replace(startCamera(t), "${CAMERA_PASSWORD}", cameraPassword, 1)
+	outcome := testbin.Run(t, "cmd/ingest", url, "--duration", "0.5", "--out", "-")
+	messages := feedtest.Lines(t, outcome.Stdout)
+	if end := messages[len(messages)-1]; outcome.Status != 0 || end.Status != feed.Complete || end.Frames == 0 || !end.Live {
+		t.Errorf("exit status %d after %+v\n%s", outcome.Status, end, outcome.Stderr)
+	}
+	checkNoPassword(t, outcome.Stdout, outcome.Stderr)
+}
+
+func TestServePublishesReportsAndReloads(t *testing.T) {
+	url := startCamera(t)
+	list := func(samples int, more string) string {
+		return fmt.Sprintf("cameras:\n- {name: front door, url: '%s'}\n- {name: yard, url: '%[1]s', samples: %d}\n%s", url, samples, more)
+	}
+	service := cameratest.Serve(t, list(10, fmt.Sprintf("- {name: gone, url: '%s2'}", url)))
+	nc := feedtest.Connect(t, "")
+	beats, err := nc.SubscribeSync(camera.StatusSubject + "gone")
+	if err != nil {
+		t.Fatal(err)
+	}
+	service.WaitFor(camera.Live, camera.Live, camera.Down)
+
+	var heard camera.StatusMessage
+	for heard.State != camera.Down {
+		beat, err := beats.NextMsg(feedtest.Deadline)
+		if err != nil || json.Unmarshal(beat.Data, &heard) != nil || heard.Type != "status" {
+			t.Fatalf("heartbeat %v: %v", beat, err)
+		}
+		checkNoPassword(t, string(beat.Data))
+	}
+	for path, want := range map[string]string{
+		"healthz":                       `^200 {"status":"degraded","broker":true,"cameras":3,"up":2}`,
+		"cameras/front%20door/healthz":  `^200 .*"state":"live"`,
+		"cameras/gone/healthz":          `^503 .*no stream at that path`,
+		"cameras/no-such-thing/healthz": `^404`,
+		"metrics": `(?s)dropped_frames_total.*kinesix_camera_frames_total{camera="yard"} [1-9].*lag_seconds.*last_frame_age_seconds.*` +
+			`reconnects_total.*kinesix_camera_up{camera="gone"} 0.*kinesix_unacknowledged_messages`,
+	} {
+		status, body := service.Get(path)
+		if !regexp.MustCompile(want).MatchString(fmt.Sprint(status, " ", body)) {
+			t.Errorf("/%s gave %d %s", path, status, body)
+		}
+		checkNoPassword(t, body)
+	}
+
+	before := cameratest.Children(service.PID)
+	service.Reload(list(10, "- {name: typo, uri: x}"))
+	service.WaitForLog("reload refused")
+	service.Reload(list(3, ""))
+	service.WaitForLog("msg=reloaded cameras=2 started=1 stopped=2")
+	service.WaitFor(camera.Live, camera.Live)
+	after := cameratest.Children(service.PID)
+	if len(after) != 2 || after["front_door"] != before["front_door"] || after["yard"] == before["yard"] {
+		t.Errorf("the processes went from %v to %v", before, after)
+	}
+
+	if err := syscall.Kill(after["yard"], syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	if status := service.Interrupt(); status != 0 || cameratest.ProcFile(after["yard"], "cmdline") != "" {
+		t.Errorf("exit status %d, or a process was left", status)
+	}
+	ends := slices.DeleteFunc(feedtest.Stored(t, nc, feed.Subscription{}), func(m *feed.Message) bool {
+		checkNoPassword(t, m.Path, m.Error)
+		return m.Type != feed.TypeEnd || m.Status != feed.Interrupted
+	})
+	if len(ends) != 4 {
+		t.Errorf("%d runs ended, not the three at the start and the one reloaded", len(ends))
+	}
+	checkNoPassword(t, service.Stderr.String())
+}
+
+func TestCamerasDieWithTheService(t *testing.T) {
+	service := cameratest.Serve(t, fmt.Sprintf("cameras: [{name: a, url: '%s'}]", startCamera(t)))
+	service.WaitFor(camera.Live)
+	child := cameratest.Children(service.PID)["a"]
+	service.Kill()
+	feedtest.Eventually(t, "the camera's process ends", func() bool { return cameratest.ProcFile(child, "cmdline") == "" })
+}
+
+func TestServeGuardsThePage(t *testing.T) {
+	open := cameratest.Serve(t, "cameras: []")
+	if status, _ := open.Get("", func(r *http.Request) { r.Host = "elsewhere.example" }); status != http.StatusForbidden {
+		t.Errorf("under another host name: %d", status)
+	}
+	open.Interrupt()
+
+	file := cliptest.Write(t, filepath.Join(t.TempDir(), "cameras.yaml"), []byte("cameras: []"))
+	for _, flags := range [][]string{{"--listen", "0.0.0.0:0"}, {"--listen", "127.0.0.1:0", "--broker-listen", "0.0.0.0:0"}} {
+		outcome := testbin.Run(t, "cmd/ingest", append([]string{"serve", file}, flags...)...)
+		if outcome.Status != 2 || !strings.Contains(outcome.Stderr, "needs credentials") {
+			t.Errorf("%v: %+v", flags, outcome)
+		}
+	}
+
+	t.Setenv("KINESIX_PAGE_PASSWORD", cameraPassword)
+	locked := cameratest.Serve(t, "cameras: []", "--broker-listen", "127.0.0.1:0")
+	for password, want := range map[string]int{cameraPassword: http.StatusOK, "guess": http.StatusUnauthorized, "": http.StatusUnauthorized} {
+		if status, _ := locked.Get("metrics", func(r *http.Request) { r.SetBasicAuth("kinesix", password) }); status != want {
+			t.Errorf("with password %q: %d", password, status)
+		}
+	}
+	if status := locked.Interrupt(); status != 0 {
+		t.Errorf("exit status %d", status)
+	}
+}
+
+func TestLivePageInABrowser(t *testing.T) {
+	browser, err := exec.LookPath("chromium")
+	if err != nil || testing.Short() {
+		t.Skip("needs chromium, and takes seconds")
+	}
+	const name = `<img src=x onerror="document.title=1">`
+	url := startCamera(t)
+	service := cameratest.Serve(t, fmt.Sprintf("cameras:\n- {name: '%s', url: '%s'}\n- {name: gone, url: '%[2]s2'}", name, url))
+	service.WaitFor(camera.Live, camera.Down)
+	_, body := service.Get("cameras/" + feed.SafeName(name) + "/picture")
+	if picture, err := jpeg.DecodeConfig(strings.NewReader(body)); err != nil || picture.Width != 640 {
+		t.Errorf("the picture is %+v: %v", picture, err)
+	}
+
+	page := testbin.Finish(t, exec.CommandContext(t.Context(), browser, "--headless", "--no-sandbox", "--disable-gpu",
+		"--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--user-data-dir="+t.TempDir(), "--virtual-time-budget=3000", "--dump-dom", service.Page)).Stdout
+	for what, pattern := range map[string]string{
+		"its title":         `<title>Kinesix cameras</title>`,
+		"the summary":       `1 of 2 cameras up`,
+		"the name, as text": `<h2>` + regexp.QuoteMeta(strings.ReplaceAll(html.EscapeString(name), "&#34;", `"`)) + `</h2>`,
+		"a picture":         `class="picture" width="640" height="360"`,
+		"six traces":        `now (-?[\d.]+, ){5}-?[\d.]+"`,
+		"the error":         `the camera has no stream at that path`,
+	} {
+		if !regexp.MustCompile(pattern).MatchString(page) {
+			t.Errorf("the page lacks %s:\n%s", what, page)
+		}
+	}
+	checkNoPassword(t, page)
+}
