@@ -19,6 +19,17 @@ const (
 	Tanh     Nonlinearity = "tanh"
 )
 
+// gain returns the g for which the score is tanh(g y).
+func (f Nonlinearity) gain() (float32, error) {
+	switch f {
+	case Logistic, "":
+		return 0.5, nil
+	case Tanh:
+		return 1, nil
+	}
+	return 0, fmt.Errorf("nonlinearity %q is not logistic or tanh", f)
+}
+
 // Solver is a way of minimising infomax's loss. Both end at the same kind of point.
 type Solver string
 
@@ -60,9 +71,9 @@ func Infomax(ctx context.Context, p Problem, options InfomaxOptions) (Result, er
 	k, _ := p.Whitening.Dims()
 	tolerance, limit := cmp.Or(options.Tolerance, DefaultInfomaxTolerance), cmp.Or(options.MaxIterations, 5000)
 	result := Result{Unmixing: cmp.Or(options.Start, identity(k))}
-	gain := map[Nonlinearity]float32{Logistic: 0.5, Tanh: 1}[cmp.Or(options.Nonlinearity, Logistic)]
-	if gain == 0 {
-		return result, fmt.Errorf("nonlinearity %q is not logistic or tanh", options.Nonlinearity)
+	gain, err := options.Nonlinearity.gain()
+	if err != nil {
+		return result, err
 	}
 	solver := cmp.Or(options.Solver, LBFGS)
 	if solver != LBFGS && solver != NaturalGradient {
@@ -70,7 +81,7 @@ func Infomax(ctx context.Context, p Problem, options InfomaxOptions) (Result, er
 	}
 
 	d := &descent{objective: objective{Problem: p, gain: gain, light: make([]bool, k), hessian: solver == LBFGS}, rate: 0.5}
-	err := d.start(ctx, result.Unmixing)
+	err = d.start(ctx, result.Unmixing)
 	for switches := 0; err == nil; {
 		if result.Residual = d.residual(); result.Residual < tolerance {
 			// An output close to Gaussian could change sides for ever.
@@ -168,4 +179,18 @@ func (d *descent) search(ctx context.Context, uphill []float64, size float64) (f
 		size /= 2
 	}
 	return 0, nil
+}
+
+// InfomaxLoss returns what Infomax minimises, -log|det W| + E[Σ ρ(y)], for one matrix.
+func InfomaxLoss(ctx context.Context, p Problem, f Nonlinearity, unmixing *mat.Dense) (float64, error) {
+	gain, err := f.gain()
+	if err != nil {
+		return 0, err
+	}
+	k, _ := unmixing.Dims()
+	here, err := (&objective{Problem: p, gain: gain, light: make([]bool, k)}).at(ctx, unmixing)
+	if err != nil {
+		return 0, err
+	}
+	return here.loss, nil
 }

@@ -35,7 +35,7 @@ func (m memory) direction(p *point) []float64 {
 		shares[i] = floats.Dot(s.step, q) / s.curvature
 		floats.AddScaled(q, -shares[i], s.gradientChange)
 	}
-	precondition(q, p.hessian, len(p.heaviness))
+	precondition(q, p.hessian, len(p.heaviness), minCurvature)
 	for i, s := range m {
 		floats.AddScaled(q, shares[i]-floats.Dot(s.gradientChange, q)/s.curvature, s.step)
 	}
@@ -44,14 +44,14 @@ func (m memory) direction(p *point) []float64 {
 
 // precondition solves, in place, the Hessian that independent outputs would have.
 // It couples only entries (i, j) and (j, i), by the block [hᵢⱼ 1; 1 hⱼᵢ].
-func precondition(q, h []float64, k int) {
+func precondition(q, h []float64, k int, floor float64) {
 	for i := range k {
 		q[i*k+i] /= h[i*k+i] + 1
 		for j := range i {
 			ij, ji := i*k+j, j*k+i
 			a, b := h[ij], h[ji]
-			smallest := (a + b - math.Hypot(a-b, 2)) / 2
-			lift := max(0, minCurvature-smallest)
+			smallest := (a + b - math.Sqrt((a-b)*(a-b)+4)) / 2
+			lift := max(0, floor-smallest)
 			a, b = a+lift, b+lift
 			q[ij], q[ji] = (b*q[ij]-q[ji])/(a*b-1), (a*q[ji]-q[ij])/(a*b-1)
 		}

@@ -3,6 +3,7 @@ package ica
 import (
 	"context"
 	"runtime"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/blas"
@@ -28,7 +29,18 @@ type objective struct {
 	Problem
 	gain    float32
 	light   []bool
-	hessian bool // whether a point needs one
+	hessian bool      // whether a point needs one
+	scratch sync.Pool // of *blocks
+}
+
+// blocks is a shard's working memory.
+type blocks struct{ x, y, score, slope, square blas32.General }
+
+func newBlocks(k, dims int) *blocks {
+	matrix := func(rows, columns int) blas32.General {
+		return blas32.General{Rows: rows, Cols: columns, Stride: columns, Data: make([]float32, rows*columns)}
+	}
+	return &blocks{matrix(infomaxBlock, dims), matrix(k, infomaxBlock), matrix(k, infomaxBlock), matrix(k, infomaxBlock), matrix(k, k)}
 }
 
 // point is the objective at one unmixing matrix. Matrices are row-major slices.
@@ -68,6 +80,16 @@ func (s *sums) add(other *sums) {
 
 // at reads the data once.
 func (o *objective) at(ctx context.Context, w *mat.Dense) (*point, error) {
+	p, err := o.averages(ctx, w)
+	if err == nil {
+		logDet, _ := mat.LogDet(w)
+		p.loss -= logDet
+	}
+	return p, err
+}
+
+// averages is at, but leaves the determinant out of the loss.
+func (o *objective) averages(ctx context.Context, w *mat.Dense) (*point, error) {
 	samples, dims := o.Data.Dims()
 	k := len(o.light)
 	filters := blas32.General{Rows: k, Cols: dims, Stride: dims, Data: narrow(o.Filters(w).RawMatrix().Data)}
@@ -83,14 +105,13 @@ func (o *objective) at(ctx context.Context, w *mat.Dense) (*point, error) {
 	if err := workers.Wait(); err != nil {
 		return nil, err
 	}
-	total := newSums(k)
-	for _, part := range parts {
+	total := parts[0]
+	for _, part := range parts[1:] {
 		total.add(part)
 	}
 
 	n := float64(samples)
-	logDet, _ := mat.LogDet(w)
-	p := &point{w: w, loss: total.loss/n - logDet, gradient: total.gradient, hessian: total.hessian, heaviness: make([]float64, k)}
+	p := &point{w: w, loss: total.loss / n, gradient: total.gradient, hessian: total.hessian, heaviness: make([]float64, k)}
 	floats.Scale(1/n, p.gradient)
 	floats.Scale(1/float64(max(1, total.hessianSamples)), p.hessian)
 	for i := range k {
@@ -104,10 +125,12 @@ func (o *objective) sumShard(ctx context.Context, filters blas32.General, shard 
 	samples, dims := o.Data.Dims()
 	k, mean := filters.Rows, narrow(o.Mean)
 	s := newSums(k)
-	matrix := func(rows, columns int) blas32.General {
-		return blas32.General{Rows: rows, Cols: columns, Stride: columns, Data: make([]float32, rows*columns)}
+	memory, _ := o.scratch.Get().(*blocks)
+	if memory == nil {
+		memory = newBlocks(k, dims)
 	}
-	x, y, score, slope, square := matrix(infomaxBlock, dims), matrix(k, infomaxBlock), matrix(k, infomaxBlock), matrix(k, infomaxBlock), matrix(k, k)
+	defer o.scratch.Put(memory)
+	x, y, score, slope, square := memory.x, memory.y, memory.score, memory.slope, memory.square
 	addProduct := func(total []float64, a, b blas32.General) {
 		blas32.Gemm(blas.NoTrans, blas.Trans, 1, a, b, 0, square)
 		for i, v := range square.Data {
