@@ -1,0 +1,118 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kinesix/kinesix/filters/patch"
+)
+
+// album keeps the pictures to learn from. When they outgrow its room it keeps an
+// even random sample: each draws a lot, and the highest lots go.
+type album struct {
+	room    int // bytes
+	random  *rand.Rand
+	kept    []entry
+	highest float64 // no lot from here up is kept
+	offered int
+}
+
+type entry struct {
+	image *patch.Image
+	lot   float64
+}
+
+func newAlbum(room int, seed uint64) *album {
+	return &album{room: room, random: rand.New(rand.NewPCG(seed, 2)), highest: 1}
+}
+
+func (a *album) add(m *patch.Image) {
+	a.offered++
+	if lot := a.random.Float64(); lot < a.highest {
+		a.kept, a.room = append(a.kept, entry{m, lot}), a.room-2*len(m.Pix)
+	}
+	for a.room < 0 && len(a.kept) > 1 {
+		last := slices.MaxFunc(a.kept, func(x, y entry) int { return cmp.Compare(x.lot, y.lot) })
+		a.kept = slices.DeleteFunc(a.kept, func(e entry) bool { return e == last })
+		a.room, a.highest = a.room+2*len(last.image.Pix), last.lot
+	}
+}
+
+func (a *album) images() (images []*patch.Image) {
+	for _, e := range a.kept {
+		images = append(images, e.image)
+	}
+	return images
+}
+
+// gather reads the files into an album, and names on standard error those that it skips.
+func (c *learnCommand) gather(ctx context.Context, files []string) (a *album, skipped int) {
+	a = newAlbum(c.Memory<<20, c.Seed)
+	for _, path := range files {
+		err := c.addFile(ctx, a, path)
+		if ctx.Err() != nil {
+			break
+		}
+		if err != nil {
+			fmt.Fprintf(os.Stderr, "%q: %v\n", path, err)
+			skipped++
+		}
+	}
+	return a, skipped
+}
+
+// addFile passes over a video's blank frames, unless it has no others.
+func (c *learnCommand) addFile(ctx context.Context, a *album, path string) error {
+	before, refusal := a.offered, errors.New("it has no frames")
+	for m, err := range c.Pictures.pictures(ctx, path, c.Every) {
+		switch {
+		case err != nil && a.offered > before:
+			return fmt.Errorf("used in part: %w", err)
+		case err != nil:
+			return fmt.Errorf("skipped: %w", err)
+		}
+		if refusal = m.Check(c.Size); refusal != nil {
+			continue
+		}
+		if c.Blur {
+			m = m.Blurred()
+		}
+		a.add(m)
+	}
+	if a.offered == before {
+		return fmt.Errorf("skipped: %w", refusal)
+	}
+	return nil
+}
+
+// expand replaces each folder by the pictures and videos in and below it. What cannot
+// be listed stays, to be named when it is opened.
+func expand(args []string) (files []string) {
+	const extensions = ".iml .imc .png .jpg .jpeg .tif .tiff .bmp .webp .mp4 .m4v .mov .mkv .webm .avi .mpg .ts"
+	for _, arg := range args {
+		before := len(files)
+		_ = fs.WalkDir(os.DirFS(arg), ".", func(path string, d fs.DirEntry, err error) error {
+			hidden := path != "." && strings.HasPrefix(filepath.Base(path), ".")
+			switch {
+			case hidden && d.IsDir():
+				return fs.SkipDir
+			case hidden || path == ".":
+			case err != nil || !d.IsDir() && slices.Contains(strings.Fields(extensions), strings.ToLower(filepath.Ext(path))):
+				files = append(files, filepath.Join(arg, path))
+			}
+			return nil
+		})
+		if len(files) == before {
+			files = append(files, arg)
+		}
+	}
+	return files
+}

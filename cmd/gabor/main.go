@@ -1,0 +1,38 @@
+// Command gabor learns texture filters from pictures, fits Gabor and double-Gabor
+// functions to them, and shows the result.
+package main
+
+import (
+	"errors"
+
+	"github.com/kinesix/kinesix/internal/atomicfile"
+	"github.com/kinesix/kinesix/internal/cli"
+)
+
+type commands struct {
+	Learn learnCommand `cmd:"" help:"Learn filters from pictures by infomax ICA."`
+	Fit   fitCommand   `cmd:"" help:"Fit Gabor and double-Gabor functions to filters, and class them."`
+	Pick  pickCommand  `cmd:"" help:"Choose a small texture bank for ingest from learned filters."`
+}
+
+func main() {
+	cli.Main("gabor", "Learn, fit and show Gabor and double-Gabor filters.", &commands{})
+}
+
+// create starts an output before the work, so that a bad path costs no time.
+func create(path string, inputs ...string) (*atomicfile.File, error) {
+	file, err := atomicfile.Create(path, inputs...)
+	if errors.Is(err, atomicfile.ErrIsInput) {
+		err = cli.Usage(err)
+	}
+	return file, err
+}
+
+// writable is create for an output that is opened only when the work is done.
+func writable(path string, inputs ...string) error {
+	file, err := create(path, inputs...)
+	if err == nil {
+		file.Discard()
+	}
+	return err
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"image"
+	_ "image/jpeg" // to recognise them
+	_ "image/png"
+	"io"
+	"io/fs"
+	"iter"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+
+	_ "golang.org/x/image/tiff"
+
+	"github.com/kinesix/kinesix/filters/patch"
+	"github.com/kinesix/kinesix/picture"
+	"github.com/kinesix/kinesix/video"
+)
+
+// pictureFlags say how files become linear intensities.
+type pictureFlags struct {
+	Transfer patch.Transfer `enum:"auto,srgb,linear" default:"auto" help:"How a file's values relate to light: srgb, linear, or auto for linear if it has 16 bits."`
+}
+
+// pictures yields a file's picture, or a frame of a video for each interval of seconds.
+func (f pictureFlags) pictures(ctx context.Context, path string, interval float64) iter.Seq2[*patch.Image, error] {
+	return func(yield func(*patch.Image, error) bool) {
+		still, frames, err := f.open(ctx, path)
+		if inner, ok := errors.AsType[*fs.PathError](err); ok {
+			err = inner.Err // the caller names the file
+		}
+		if frames == nil {
+			yield(still, err)
+			return
+		}
+		defer frames.Close()
+		var frame picture.Frame
+		for due := 0.0; ; {
+			if err := frames.Read(ctx, &frame); err != nil {
+				if !errors.Is(err, io.EOF) {
+					yield(nil, err)
+				}
+				return
+			}
+			if frame.Time < due || frame.Break == picture.Damaged {
+				continue
+			}
+			due = math.Max(due+interval, frame.Time)
+			width, height := frame.Size()
+			upright := image.NewRGBA(image.Rect(0, 0, width, height))
+			frame.Upright(upright)
+			if !yield(patch.FromImage(upright, f.Transfer), nil) {
+				return
+			}
+		}
+	}
+}
+
+// open decodes the formats that may have 16 bits, and leaves the rest to package
+// video, which also knows which way up a JPEG goes.
+func (f pictureFlags) open(ctx context.Context, path string) (*patch.Image, *video.Reader, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	if isVanHateren(path) {
+		still, err := patch.ReadVanHateren(file)
+		return still, nil, err
+	}
+	config, format, err := image.DecodeConfig(file)
+	switch {
+	case errors.Is(err, image.ErrFormat):
+		frames, err := video.Open(ctx, path)
+		return nil, frames, err
+	case format != "png" && format != "tiff" || err != nil:
+		frames, err := video.OpenSequence([]string{path}, 1)
+		return nil, frames, err
+	}
+	if err := picture.CheckSize(config.Width, config.Height); err != nil {
+		return nil, nil, err
+	}
+	decoded, _, err := image.Decode(io.NewSectionReader(file, 0, math.MaxInt64))
+	if err != nil {
+		return nil, nil, err
+	}
+	return patch.FromImage(decoded, f.Transfer), nil, nil
+}
+
+func isVanHateren(path string) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	return extension == ".iml" || extension == ".imc"
+}
+
+// firstPicture returns a file's picture, or a video's first frame.
+func (f pictureFlags) firstPicture(ctx context.Context, path string) (*patch.Image, error) {
+	for m, err := range f.pictures(ctx, path, 0) {
+		return m, err
+	}
+	return nil, errors.New("it has no frames")
+}
