@@ -80,6 +80,10 @@ func (r *run) sample(s *slot, change saliency.Change) {
 			sample.Colour = s.take(saliency.ColourChannels)
 			r.analyzer.Colour((*[saliency.ColourChannels]float32)(sample.Colour), point)
 		}
+		if r.texture != nil {
+			sample.Texture = s.take(options.Texture.Len())
+			r.texture.Energies(sample.Texture, &s.frame, point.X, point.Y)
+		}
 		s.message.Samples = append(s.message.Samples, sample)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/kinesix/kinesix/configs"
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/filters/texture"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/saliency"
 )
@@ -48,6 +49,8 @@ type Options struct {
 	Run string
 	// Channels and Colour add those values to each sample.
 	Channels, Colour bool
+	// Texture, if set, adds the energies of its filters to each sample.
+	Texture *texture.Bank
 	// Start and Duration, unless 0, keep only the frames of that stretch. Their
 	// messages are the same as in a run of the whole source.
 	Start, Duration time.Duration
@@ -111,7 +114,7 @@ func New(options Options) (*Pipeline, error) {
 	}
 	options.Run = cmp.Or(options.Run, feed.NewRun())
 	p := &Pipeline{options: options, bank: options.Bank.ID(), model: model}
-	p.workspaces.New = func() any { return newWorkspace(options.Config.Analysis) }
+	p.workspaces.New = func() any { return newWorkspace(options) }
 	return p, nil
 }
 
@@ -122,7 +125,7 @@ func (p *Pipeline) Options() Options { return p.options }
 func (p *Pipeline) Fingerprint() string {
 	o := p.options
 	o.Config.Bank = p.bank
-	return fmt.Sprintf("%s %+v %t %t %v %v", p.model, o.Config, o.Channels, o.Colour, o.Start, o.Duration)
+	return fmt.Sprintf("%s %+v %t %t %q %v %v", p.model, o.Config, o.Channels, o.Colour, o.Texture.ID(), o.Start, o.Duration)
 }
 
 // RunAll runs the jobs in order, as many at a time as there are cores, and calls

@@ -55,7 +55,7 @@ func (r *run) next(ctx context.Context, source Source, free <-chan *slot) (*slot
 		return nil, err
 	}
 	frame := &r.slots[0].pixels
-	if r.job.Watch != nil {
+	if r.job.Watch != nil || r.texture != nil {
 		frame = &s.pixels
 	}
 	if err := source.Read(ctx, frame); err != nil {

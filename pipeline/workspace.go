@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/filters/texture"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/saliency"
 )
@@ -14,11 +15,17 @@ type workspace struct {
 	slots    [depth]slot
 	shrinker *saliency.Shrinker
 	analyzer *saliency.Analyzer
+	texture  *texture.Extractor // nil unless asked for
 	points   []saliency.Point
 }
 
-func newWorkspace(config saliency.Config) *workspace {
-	return &workspace{shrinker: saliency.NewShrinker(config), analyzer: saliency.NewAnalyzer(config)}
+func newWorkspace(options Options) *workspace {
+	config := options.Config.Analysis
+	w := &workspace{shrinker: saliency.NewShrinker(config), analyzer: saliency.NewAnalyzer(config)}
+	if options.Texture != nil {
+		w.texture = texture.NewExtractor(options.Texture)
+	}
+	return w
 }
 
 // slot carries one frame through the stages.

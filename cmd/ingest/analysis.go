@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/kinesix/kinesix/configs"
+	"github.com/kinesix/kinesix/filters/texture"
 	"github.com/kinesix/kinesix/internal/cli"
 	"github.com/kinesix/kinesix/pipeline"
 )
@@ -16,6 +17,9 @@ type analysisFlags struct {
 	Seed     *uint64 `placeholder:"N" help:"Decides which points are drawn. The default is fixed."`
 	Channels bool    `help:"Also carry the 24 motion channels."`
 	Colour   bool    `aliases:"color" help:"Also carry luminance, red-green and blue-yellow contrast at six scales."`
+
+	Texture     bool   `help:"Also carry the energies of 16 learned Gabor and double-Gabor filters."`
+	TextureBank string `placeholder:"FILE" help:"Like --texture, with the filters of this .npy file."`
 }
 
 func (f analysisFlags) options() (pipeline.Options, error) {
@@ -26,5 +30,11 @@ func (f analysisFlags) options() (pipeline.Options, error) {
 	config.Bank = cmp.Or(f.Bank, config.Bank)
 	config.Samples = *cmp.Or(f.Samples, &config.Samples)
 	config.Seed = *cmp.Or(f.Seed, &config.Seed)
-	return pipeline.Options{Config: config, Channels: f.Channels, Colour: f.Colour}, cli.Usage(config.Validate())
+	options := pipeline.Options{Config: config, Channels: f.Channels, Colour: f.Colour}
+	if f.TextureBank != "" {
+		options.Texture, err = texture.Load(f.TextureBank)
+	} else if f.Texture {
+		options.Texture = texture.Shipped()
+	}
+	return options, cli.Usage(cmp.Or(err, config.Validate()))
 }
