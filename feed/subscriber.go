@@ -3,6 +3,7 @@ package feed
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -40,6 +41,9 @@ type reading struct {
 func Subscribe(ctx context.Context, nc *nats.Conn, options Subscription) (*Subscriber, error) {
 	if err := options.Shard.check(); err != nil {
 		return nil, err
+	}
+	if options.Malformed == nil {
+		options.Malformed = func(err error) { slog.Warn("feed: skipped a message", "error", err) }
 	}
 	js, err := store.Open(ctx, nc, options.Replicas)
 	if err != nil {
@@ -155,7 +159,7 @@ func (s *Subscriber) take(e event) error {
 	moved := e.at != state.handled
 	s.changed = s.changed || moved
 	switch {
-	case e.malformed != nil && s.options.Malformed != nil:
+	case e.malformed != nil:
 		s.options.Malformed(e.malformed)
 	case e.Message != nil && (s.options.Run == "" || e.Run == s.options.Run):
 		if err := state.add(e.stored); err != nil {

@@ -40,7 +40,7 @@ type Subscription struct {
 	// up to 256 KiB of state to store with the place: see Subscriber.Saved.
 	Save func(context.Context) (state []byte, err error)
 
-	// Malformed, if set, is told of each message that is skipped as unreadable.
+	// Malformed is told of each message that is skipped as unreadable. Default: log it.
 	Malformed func(error)
 	// Replicas is for streams that have to be created. Default: 3 on a cluster, else 1.
 	Replicas int
