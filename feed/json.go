@@ -62,6 +62,9 @@ func (m *Message) AppendJSON(dst []byte) []byte {
 	switch m.Type {
 	case TypeStart:
 		dst = appendString(dst, `,"path":`, m.Path)
+		if m.Texture != "" {
+			dst = appendString(dst, `,"texture":`, m.Texture)
+		}
 	case TypeFrame:
 		dst = appendInt(dst, `,"frame":`, m.Frame)
 		dst = appendFloat(append(dst, `,"time":`...), m.Time, 64)

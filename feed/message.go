@@ -59,6 +59,9 @@ type Message struct {
 
 	// Path is the file or the address, without its password, of a start message.
 	Path string `json:"path"`
+	// Texture, in a start message, names the filters behind each Sample's Texture:
+	// a name, "@" and a short hash. It is empty if there are none.
+	Texture string `json:"texture"`
 
 	// Frame counts from 0, dropped frames included.
 	Frame int `json:"frame"`
