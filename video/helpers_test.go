@@ -121,7 +121,7 @@ func write(t *testing.T, name string, parts ...[]byte) string {
 	return cliptest.Write(t, filepath.Join(t.TempDir(), name), bytes.Join(parts, nil))
 }
 
-func encode(t *testing.T, name, options string, inputs ...string) []byte {
+func encode(t *testing.T, name, options string) []byte {
 	t.Helper()
-	return cliptest.Read(t, cliptest.Make(t, name, options, inputs...))
+	return cliptest.Read(t, cliptest.Make(t, name, options))
 }

@@ -2,7 +2,6 @@ package camera
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -164,7 +163,7 @@ func (c *Camera) attempt(ctx context.Context, out *relay) (err error) {
 		case e, alive := <-c.child.events:
 			switch {
 			case !alive:
-				return fmt.Errorf("its process ended: %w", cmp.Or(c.stopChild(), errors.New("for no reason")))
+				return errors.New("its process ended: " + c.stopChild())
 			case e.Ended != "":
 				return errors.New(e.Ended)
 			case e.Pulse != nil:
@@ -181,15 +180,15 @@ func (c *Camera) attempt(ctx context.Context, out *relay) (err error) {
 }
 
 // stopChild returns how the child ended, if it does so soon.
-func (c *Camera) stopChild() (err error) {
+func (c *Camera) stopChild() (how string) {
 	if c.child != nil {
 		select {
-		case err = <-c.child.stop():
+		case how = <-c.child.stop():
 		case <-time.After(exitWait):
 		}
 		c.child = nil
 	}
-	return err
+	return how
 }
 
 // lostError ends a run whose Duration passed while the camera was away.

@@ -120,7 +120,5 @@ func (c *child) sendPicture(canvas image.Image) {
 func (c *child) send(e event) {
 	c.sending.Lock()
 	defer c.sending.Unlock()
-	if c.events.Encode(e) != nil {
-		os.Exit(0) // the supervisor is gone
-	}
+	_ = c.events.Encode(e) // without a supervisor, the orders end too
 }

@@ -80,14 +80,15 @@ func (p *process) send(o order) { _, _ = p.orders.Write([]byte{byte(o)}) }
 
 // stop kills the child. The channel gives how it ended; a child stuck in a device
 // driver may take any time to do so.
-func (p *process) stop() <-chan error {
+func (p *process) stop() <-chan string {
 	_ = p.command.Process.Kill() // it may have ended already
-	ended := make(chan error, 1)
+	ended := make(chan string, 1)
 	go func() {
 		for range p.events { // until the pipe closes, as Wait requires
 			continue
 		}
-		ended <- p.command.Wait()
+		_ = p.command.Wait() // the state says as much
+		ended <- p.command.ProcessState.String()
 	}()
 	return ended
 }

@@ -86,7 +86,7 @@ func expand(arg string) []Entry {
 	switch {
 	case err == nil && info.IsDir():
 		return orFailure(videosUnder(arg), arg, "no videos in this folder (for numbered pictures, use --sequence)")
-	case err == nil && !(info.Mode()&fs.ModeCharDevice != 0 && address.IsDevice(arg)):
+	case err == nil && (info.Mode()&fs.ModeCharDevice == 0 || !address.IsDevice(arg)):
 		return []Entry{file(arg)}
 	case address.IsURL(arg) || address.IsDevice(arg):
 		return []Entry{camera(arg)}

@@ -22,6 +22,7 @@
 /** @typedef {{time: number, features: number[]}} TracePoint */
 
 const STATUS_MS = 500;
+const PATIENCE_MS = 5000;
 const TRACE_SECONDS = 10;
 // Drawing pictures takes the cameras' CPU, so the cards in view share a budget.
 const PICTURES_PER_SECOND = 30;
@@ -53,8 +54,10 @@ function sleep(milliseconds) {
 
 /** @param {string} path */
 async function get(path) {
+  const patience = new AbortController();
+  setTimeout(() => patience.abort(), PATIENCE_MS);
   // The document's own address may hold a password, which fetch refuses.
-  const response = await fetch(new URL(path, location.origin + location.pathname), { signal: AbortSignal.timeout(5000) });
+  const response = await fetch(new URL(path, location.origin + location.pathname), { signal: patience.signal });
   if (!response.ok) throw new Error(response.statusText);
   return response;
 }

@@ -39,10 +39,8 @@ func (c *Converter) Convert(p Picture, bgr []byte) error {
 }
 
 func (c *Converter) convert(p Picture, bgr []byte, stride int) error {
-	scaler := c.scaler
-	code := C.kx_convert(&scaler, p.frame, (*C.uint8_t)(&bgr[0]), C.int(stride))
-	c.scaler = scaler
-	if code < 0 {
+	c.scaler = C.kx_scaler(c.scaler, p.frame)
+	if pixels := (*C.uint8_t)(&bgr[0]); c.scaler == nil || C.kx_convert(c.scaler, p.frame, pixels, C.int(stride)) < 0 {
 		return errors.New("FFmpeg cannot convert its pixel format")
 	}
 	return nil

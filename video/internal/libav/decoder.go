@@ -43,10 +43,9 @@ func (in *Input) NewDecoder(stream *Stream, threads int) (*Decoder, error) {
 // Close releases the decoder. Its pictures must have been recycled.
 func (d *Decoder) Close() {
 	for _, frame := range d.spare {
-		C.av_frame_free(&frame)
+		C.av_frame_free(new(frame))
 	}
-	codec := d.codec
-	C.avcodec_free_context(&codec)
+	C.avcodec_free_context(new(d.codec))
 	C.av_free(unsafe.Pointer(d.listener))
 }
 

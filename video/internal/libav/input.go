@@ -40,8 +40,8 @@ type Input struct {
 // anything else as a stream. The name's extension only breaks ties.
 func Probe(reader io.Reader, name string) (*Input, error) {
 	in := &Input{source: newByteSource(reader), name: C.CString(name), packet: C.av_packet_alloc(), listener: newListener()}
-	var kind *C.AVInputFormat
-	score := C.av_probe_input_buffer2(in.source.context, &kind, in.name, nil, 0, 0)
+	kind := new(*C.AVInputFormat)
+	score := C.av_probe_input_buffer2(in.source.context, kind, in.name, nil, 0, 0)
 	if score < 0 || in.source.size == 0 {
 		defer in.Close()
 		if in.source.size == 0 {
@@ -49,8 +49,8 @@ func Probe(reader io.Reader, name string) (*Input, error) {
 		}
 		return nil, cmp.Or(in.source.err, errors.New("not a video: its format is unknown"))
 	}
-	in.kind, in.Sure = kind, score > C.AVPROBE_SCORE_MAX/4
-	in.Format, _, _ = strings.Cut(C.GoString(kind.name), ",")
+	in.kind, in.Sure = *kind, score > C.AVPROBE_SCORE_MAX/4
+	in.Format, _, _ = strings.Cut(C.GoString(in.kind.name), ",")
 	return in, nil
 }
 
@@ -62,8 +62,8 @@ func (in *Input) ReadHeader() error {
 	none := C.CString("none")
 	defer C.free(unsafe.Pointer(none))
 	demuxer.protocol_whitelist = C.av_strdup(none)
-	if code := C.kx_open_input(&demuxer, in.name, in.kind); code < 0 {
-		return cmp.Or(in.source.err, failure(code))
+	if code := C.kx_open_input(new(demuxer), in.name, in.kind); code < 0 {
+		return cmp.Or(in.source.err, failure(code)) // FFmpeg has freed the demuxer
 	}
 	in.demuxer, in.heard = demuxer, int(in.listener.count)
 	return nil
@@ -74,9 +74,8 @@ func (in *Input) Study() { C.kx_find_stream_info(in.demuxer) }
 
 // Close releases the container, but not its reader.
 func (in *Input) Close() {
-	demuxer, packet := in.demuxer, in.packet
-	C.avformat_close_input(&demuxer)
-	C.av_packet_free(&packet)
+	C.avformat_close_input(new(in.demuxer))
+	C.av_packet_free(new(in.packet))
 	in.source.close()
 	C.av_free(unsafe.Pointer(in.listener))
 	C.free(unsafe.Pointer(in.name))

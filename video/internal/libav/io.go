@@ -34,8 +34,7 @@ func newByteSource(reader io.Reader) *byteSource {
 
 func (s *byteSource) close() {
 	C.av_free(unsafe.Pointer(s.context.buffer))
-	context := s.context
-	C.avio_context_free(&context)
+	C.avio_context_free(new(s.context))
 	s.handle.Delete()
 }
 

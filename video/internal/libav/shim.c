@@ -31,11 +31,13 @@ const int32_t *kx_stream_matrix(const AVStream *stream) {
 }
 
 // The settings are OpenCV's, so that both routes give the same bytes.
-int kx_convert(struct SwsContext **scaler, const AVFrame *frame, uint8_t *bgr, int stride) {
-    *scaler = sws_getCachedContext(*scaler, frame->width, frame->height, frame->format, frame->width, frame->height,
-                                   AV_PIX_FMT_BGR24, SWS_BICUBIC, NULL, NULL, NULL);
-    if (!*scaler) return -1;
+struct SwsContext *kx_scaler(struct SwsContext *last, const AVFrame *frame) {
+    return sws_getCachedContext(last, frame->width, frame->height, frame->format, frame->width, frame->height,
+                                AV_PIX_FMT_BGR24, SWS_BICUBIC, NULL, NULL, NULL);
+}
+
+int kx_convert(struct SwsContext *scaler, const AVFrame *frame, uint8_t *bgr, int stride) {
     uint8_t *planes[4] = {bgr};
     int strides[4] = {stride};
-    return sws_scale(*scaler, (const uint8_t *const *)frame->data, frame->linesize, 0, frame->height, planes, strides);
+    return sws_scale(scaler, (const uint8_t *const *)frame->data, frame->linesize, 0, frame->height, planes, strides);
 }

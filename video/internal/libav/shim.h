@@ -45,6 +45,7 @@ int kx_read_frame(AVFormatContext *format, AVPacket *packet);
 AVIOContext *kx_new_io(uintptr_t handle, int seekable);
 int kx_is_key(const AVFrame *frame);
 const int32_t *kx_stream_matrix(const AVStream *stream);
-int kx_convert(struct SwsContext **scaler, const AVFrame *frame, uint8_t *bgr, int stride);
+struct SwsContext *kx_scaler(struct SwsContext *last, const AVFrame *frame);
+int kx_convert(struct SwsContext *scaler, const AVFrame *frame, uint8_t *bgr, int stride);
 
 #endif
