@@ -75,8 +75,10 @@ func (c *submitCommand) Run(ctx context.Context) error {
 	}
 	return withQueue(ctx, c.NATS, func(q *queue.Queue) error {
 		queued, err := q.Submit(ctx, p, clips)
-		fmt.Fprintf(os.Stderr, "Queued %d of %d clips. Run them with `ingest work --root FOLDER`; watch with `ingest queue`.\n", queued, len(clips))
-		fmt.Println(p.Options().Run)
+		if queued > 0 {
+			fmt.Fprintf(os.Stderr, "Queued %d of %d clips. Run them with `ingest work --root FOLDER`; watch with `ingest queue`.\n", queued, len(clips))
+			fmt.Println(p.Options().Run)
+		}
 		if err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/kinesix/kinesix/configs"
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/filters/texture"
 	"github.com/kinesix/kinesix/pipeline"
 )
 
@@ -54,6 +55,8 @@ type settings struct {
 	BankFile string `json:"bank_file"`
 	Channels bool   `json:"channels"`
 	Colour   bool   `json:"colour"`
+
+	Texture *texture.Bank `json:"texture,omitempty"`
 }
 
 // decode reads a job or a record.
@@ -82,7 +85,7 @@ func settingsOf(p *pipeline.Pipeline) (settings, error) {
 	if err := o.Bank.Write(&bank); err != nil {
 		return settings{}, err
 	}
-	s := settings{o.Bank.ID(), o.Config.Analysis.ModelID(), string(config), bank.String(), o.Channels, o.Colour}
+	s := settings{o.Bank.ID(), o.Config.Analysis.ModelID(), string(config), bank.String(), o.Channels, o.Colour, o.Texture}
 
 	rebuilt, err := s.pipeline(o.Run)
 	if err == nil && rebuilt.Fingerprint() != p.Fingerprint() {
@@ -97,7 +100,7 @@ func (s settings) options() (pipeline.Options, error) {
 		return pipeline.Options{}, err
 	}
 	bank, err := filters.Read(strings.NewReader(s.BankFile), config.Bank)
-	return pipeline.Options{Config: config, Bank: bank, Channels: s.Channels, Colour: s.Colour}, err
+	return pipeline.Options{Config: config, Bank: bank, Channels: s.Channels, Colour: s.Colour, Texture: s.Texture}, err
 }
 
 func (s settings) pipeline(run string) (*pipeline.Pipeline, error) {

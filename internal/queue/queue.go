@@ -70,6 +70,10 @@ func (q *Queue) submit(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
+	const headerRoom = 256
+	if limit := q.js.Conn().MaxPayload(); int64(len(data)+headerRoom) > limit {
+		return fmt.Errorf("its settings take %d bytes and the broker accepts %d: choose fewer texture filters with `gabor pick`, or raise its max_payload", len(data), limit)
+	}
 	record, err := json.Marshal(j.record())
 	if err != nil {
 		return err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kinesix/kinesix/configs"
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/filters/texture"
 	"github.com/kinesix/kinesix/internal/feedtest"
 	"github.com/kinesix/kinesix/internal/scene"
 	"github.com/kinesix/kinesix/picture"
@@ -42,7 +43,7 @@ func must[T any](value T, err error) T {
 func newBench(t *testing.T, server *feedtest.Server) *bench {
 	config := must(configs.Parse([]byte("bank: laguerre\nsamples: 3\nseed: 7\ngrid: 48\nmasks: [{x: 0, y: 0, width: 0.1, height: 0.2}]\n")))
 	nc := feedtest.Connect(t, server.URL)
-	return &bench{t, nc, must(Open(t.Context(), nc, 0)), t.TempDir(), must(pipeline.New(pipeline.Options{Config: config, Channels: true}))}
+	return &bench{t, nc, must(Open(t.Context(), nc, 0)), t.TempDir(), must(pipeline.New(pipeline.Options{Config: config, Channels: true, Texture: texture.Shipped()}))}
 }
 
 func (b *bench) submit(paths ...string) {
@@ -213,6 +214,14 @@ func TestFullStoreStopsTheWorkerAndKeepsTheJob(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 	feedtest.CheckWhole(t, feedtest.Stored(t, b.nc, feed.Subscription{}), 1)
+}
+
+func TestSettingsTooLargeForAMessageAreRefused(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, feedtest.StartServer(t, "max_payload: 8KB"))
+	if n, err := b.queue.Submit(t.Context(), b.p, []Clip{{"a", "/a"}}); n != 0 || err == nil || !strings.Contains(err.Error(), "fewer texture filters") {
+		t.Errorf("queued %d: %v", n, err)
+	}
 }
 
 func TestStoredFormats(t *testing.T) {
