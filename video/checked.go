@@ -48,7 +48,10 @@ func newChecked(c *container, path string) (*checked, error) {
 		return nil, err
 	}
 	r := &checked{scout: c, path: path, header: sequenceHeaders[c.video.Codec], opening: opening}
-	opening.onPacket = r.inspect
+	opening.onPacket = func(p packet) bool {
+		r.inspect(p)
+		return p.Key && !p.Hidden // else the decoder would wait for frames that might come before it
+	}
 	return r, nil
 }
 

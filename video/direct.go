@@ -36,8 +36,8 @@ type direct struct {
 
 	// Errors spread from picture to picture until a key frame that came after them.
 	tainted, keySent bool
-	// onPacket, if set, sees each packet before it is decoded.
-	onPacket func(packet)
+	// onPacket, if set, sees each packet, and says whether to stop after it.
+	onPacket func(packet) (last bool)
 }
 
 type decoded struct {
@@ -134,15 +134,15 @@ func (d *direct) feed() error {
 	} else if err != nil {
 		return err
 	}
-	if d.onPacket != nil {
-		d.onPacket(p)
-	}
 	if p.afterLoss {
 		d.taint()
 	}
 	d.keySent = d.keySent || p.Key && !p.Corrupt
 	if !d.decoder.Send() {
 		d.taint()
+	}
+	if d.onPacket != nil && d.onPacket(p) {
+		d.decoder.Finish()
 	}
 	return nil
 }

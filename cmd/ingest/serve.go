@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/internal/broker"
@@ -49,7 +50,19 @@ Examples:
   ingest serve cameras.yaml --nats nats://server:4222`
 }
 
+// Run does not wait for a frozen broker, which holds the connection for many seconds.
 func (c *serveCommand) Run(ctx context.Context) error {
+	const longestShutdown = 2500 * time.Millisecond
+	ended := make(chan error, 2)
+	go func() { ended <- c.serve(ctx) }()
+	context.AfterFunc(ctx, func() {
+		time.Sleep(longestShutdown)
+		ended <- errors.New("gave up waiting for the broker; the last messages may be lost")
+	})
+	return <-ended
+}
+
+func (c *serveCommand) serve(ctx context.Context) error {
 	reloads := make(chan os.Signal, 1)
 	signal.Notify(reloads, syscall.SIGHUP)
 	s := &service.Service{Log: newLog(), Reloads: reloads}

@@ -19,6 +19,9 @@ type Address struct {
 	device string
 }
 
+// longestLogin is the room that FFmpeg's RTSP client has, percent-encoded.
+const longestLogin = 127
+
 var schemes = []string{"rtsp", "rtsps", "http", "https"}
 
 // IsURL reports whether text begins with a scheme.
@@ -63,6 +66,9 @@ func Parse(text string) (Address, error) {
 		parsed.User = url.UserPassword(unescape(user), unescape(password))
 	} else if login != "" {
 		parsed.User = url.User(unescape(user))
+	}
+	if strings.HasPrefix(parsed.Scheme, "rtsp") && len(parsed.User.String()) > longestLogin {
+		return Address{}, fmt.Errorf("FFmpeg takes at most %d bytes of user name and password, where punctuation counts as three", longestLogin)
 	}
 	return Address{url: *parsed}, nil
 }

@@ -39,7 +39,7 @@ func TestParse(t *testing.T) {
 
 func TestAnyPasswordFromTheEnvironmentArrivesUnseen(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		password := rapid.StringMatching(`[ -~é]{1,30}`).Draw(r, "password")
+		password := rapid.StringMatching(`[ -~é]{1,20}`).Draw(r, "password")
 		t.Setenv("SECRET", password)
 		place, err := address.Parse("rtsp://admin:${SECRET}@host:554/stream")
 		if err != nil {

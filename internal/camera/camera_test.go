@@ -17,6 +17,7 @@ import (
 
 	"github.com/kinesix/kinesix/configs"
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/filters/texture"
 	"github.com/kinesix/kinesix/internal/address"
 	"github.com/kinesix/kinesix/internal/camera"
 	"github.com/kinesix/kinesix/internal/cameratest"
@@ -162,7 +163,7 @@ func TestCameras(t *testing.T) {
 	footage := cameratest.Film(t, cameratest.Drift(160, 120))
 	scenes := map[string]func(*testing.T, cameratest.Footage){
 		"restarted": restarted, "crashed": crashed, "password": passwords, "resized": resized, "capped": capped,
-		"masked": masked, "duration": duration, "failing sink": failingSink, "device": missingDevice,
+		"settings": settings, "duration": duration, "failing sink": failingSink, "device": missingDevice,
 	}
 	if !testing.Short() {
 		for name, scene := range map[string]func(*testing.T, cameratest.Footage){
@@ -278,9 +279,10 @@ func capped(t *testing.T, footage cameratest.Footage) {
 	}
 }
 
-func masked(t *testing.T, footage cameratest.Footage) {
+func settings(t *testing.T, footage cameratest.Footage) {
 	r := start(t, cameratest.StartRTSP(t, footage, "").URL(), func(s *camera.Spec) {
 		s.Options.Config.Bank, s.Options.Config.Samples = "laguerre", 3
+		s.Options.Texture = texture.Shipped()
 		s.Options.Config.Analysis.Masks = []saliency.Mask{{Width: 0.5, Height: 1}}
 	})
 	r.more(1)
@@ -288,9 +290,12 @@ func masked(t *testing.T, footage cameratest.Footage) {
 		if m.Bank != r.Status().Bank || m.BankName() != "laguerre" || len(m.Samples) > 3 {
 			t.Errorf("bank %s, %d samples", m.Bank, len(m.Samples))
 		}
-		if slices.ContainsFunc(m.Samples, func(s feed.Sample) bool { return s.X < 80 }) {
-			t.Errorf("a sample is under the mask: %+v", m.Samples)
+		if slices.ContainsFunc(m.Samples, func(s feed.Sample) bool { return s.X < 80 || s.Texture == nil }) {
+			t.Errorf("a sample is under the mask, or has no texture: %+v", m.Samples)
 		}
+	}
+	if r.finish(); r.messages[0].Texture != texture.Shipped().ID() {
+		t.Errorf("the start message is %+v", r.messages[0])
 	}
 }
 

@@ -57,7 +57,7 @@ func startRelay(ctx context.Context, stop context.CancelCauseFunc, sink pipeline
 		r.end = r.start + spec.Options.Duration.Seconds()
 	}
 	r.writing, r.stopWriting = context.WithCancel(context.WithoutCancel(ctx))
-	header.Type, header.Path = feed.TypeStart, spec.Address.String()
+	header.Type, header.Path, header.Texture = feed.TypeStart, spec.Address.String(), spec.Options.Texture.ID()
 	r.queue <- &header
 	go r.write()
 	return r

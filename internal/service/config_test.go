@@ -31,12 +31,13 @@ func TestBadFilesAreRefusedWithTheirLine(t *testing.T) {
 		door + "  - {name: b}":              "line 4: a camera needs a url",
 		door + "  - {url: '0'}":             "line 4: a camera needs a name",
 
-		door + "  - {name: b, url: 'ftp://a:hunter2@b'}":            "line 4: a camera is",
-		door + "  - {name: b, url: 'rtsp://a:hunter2'}":             "line 4: the URL is not",
-		door + "  - {name: b, url: 'rtsp://a:${KINESIX_UNSET}@b/'}": "KINESIX_UNSET is not set",
-		door + "  - rtsp://a:hunter2@b":                             "line 4",
-		door + "  - {name: b, url:rtsp://a:hunter2@b}":              "line 4",
-		door + strings.Repeat("  - {name: b}\n", MaxCameras):        "at most 512",
+		door + "  - {name: b, url: 'ftp://a:hunter2@b'}":                          "line 4: a camera is",
+		door + "  - {name: b, url: 'rtsp://a:hunter2'}":                           "line 4: the URL is not",
+		door + "  - {name: b, url: 'rtsp://a:${KINESIX_UNSET}@b/'}":               "KINESIX_UNSET is not set",
+		door + "  - {name: b, url: 'rtsp://a:" + strings.Repeat("@", 50) + "@b'}": "at most 127 bytes",
+		door + "  - rtsp://a:hunter2@b":                                           "line 4",
+		door + "  - {name: b, url:rtsp://a:hunter2@b}":                            "line 4",
+		door + strings.Repeat("  - {name: b}\n", MaxCameras):                      "at most 512",
 	} {
 		if _, err := parse([]byte(text), ".", defaults); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.200q: got %v, want %q", text, err, want)

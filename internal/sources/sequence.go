@@ -25,10 +25,10 @@ func sequences(args []string, rate float64) (entries []Entry) {
 		if err != nil {
 			entries = append(entries, failure(arg, err))
 		}
-		entries = append(entries, byFolder(pictures, rate)...)
+		entries = append(entries, byFolder(pictures, rate, isFolder(arg))...)
 	}
 	sortNaturally(loose, filepath.Clean)
-	return append(entries, byFolder(loose, rate)...)
+	return append(entries, byFolder(loose, rate, false)...)
 }
 
 func picturesOf(arg string) (pictures []string, err error) {
@@ -64,7 +64,9 @@ func picturesOf(arg string) (pictures []string, err error) {
 	return pictures, err
 }
 
-func byFolder(pictures []string, rate float64) (entries []Entry) {
+// byFolder gives part of a folder a Path of its own, so that it is not taken for the
+// whole, or for another part.
+func byFolder(pictures []string, rate float64, whole bool) (entries []Entry) {
 	index := map[string]int{}
 	for _, path := range pictures {
 		folder := filepath.Dir(path)
@@ -74,6 +76,9 @@ func byFolder(pictures []string, rate float64) (entries []Entry) {
 			entries = append(entries, Entry{Path: folder, labels: labels(folder, ""), sequenceRate: rate})
 		}
 		entries[i].Files = append(entries[i].Files, path)
+		if !whole {
+			entries[i].Path = entries[i].Files[0] + ".." + filepath.Base(path)
+		}
 	}
 	return entries
 }

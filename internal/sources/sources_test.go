@@ -64,10 +64,10 @@ func TestList(t *testing.T) {
 
 func TestSequences(t *testing.T) {
 	tree(t, "s/a/f10.png s/a/f9.png s/a/notes.txt s/b/1.JPG s/b/x2.JPG")
-	const a = "a=s/a s/a/f9.png+s/a/f10.png"
+	const whole, a = "a=s/a s/a/f9.png+s/a/f10.png", "a=s/a/f9.png..f10.png s/a/f9.png+s/a/f10.png"
 	for args, want := range map[string]string{
-		"s": a + ", b=s/b s/b/1.JPG+s/b/x2.JPG", "s/a/": a, "s/a/*": a, "s/a/f%d.png": a, "s/a/f10.png s/a/f9.png": a,
-		"s/b/%04d.JPG": "b=s/b s/b/1.JPG", "gone": "gone=gone!",
+		"s": whole + ", b=s/b s/b/1.JPG+s/b/x2.JPG", "s/a/": whole, "s/a/*": a, "s/a/f%d.png": a, "s/a/f10.png s/a/f9.png": a,
+		"s/b/%04d.JPG": "b=s/b/1.JPG..1.JPG s/b/1.JPG", "gone": "gone=gone!",
 	} {
 		if diff := cmp.Diff(want, describe(args, sources.Options{SequenceRate: 10})); diff != "" {
 			t.Errorf("%s:\n%s", args, diff)
