@@ -10,9 +10,11 @@ import (
 )
 
 type commands struct {
-	Learn learnCommand `cmd:"" help:"Learn filters from pictures by infomax ICA."`
-	Fit   fitCommand   `cmd:"" help:"Fit Gabor and double-Gabor functions to filters, and class them."`
-	Pick  pickCommand  `cmd:"" help:"Choose a small texture bank for ingest from learned filters."`
+	Learn  learnCommand  `cmd:"" help:"Learn filters from pictures by infomax ICA."`
+	Fit    fitCommand    `cmd:"" help:"Fit Gabor and double-Gabor functions to filters, and class them."`
+	Pick   pickCommand   `cmd:"" help:"Choose a small texture bank for ingest from learned filters."`
+	Report reportCommand `cmd:"" help:"Draw the paper's figures from filters, as one HTML page."`
+	Energy energyCommand `cmd:"" help:"Draw the squared convolution of a picture with filters."`
 }
 
 func main() {

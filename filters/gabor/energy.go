@@ -13,11 +13,7 @@ import (
 // than the filter.
 func (f Filters) Energy(i int, m *patch.Image) (energy []float32, width, height int) {
 	width, height = m.Width-f.Size+1, m.Height-f.Size+1
-	pixels := make([]float32, len(m.Pix))
-	for j, v := range m.Pix {
-		pixels[j] = float32(v)
-	}
-	taps := slices.Clone(f.At(i))
+	pixels, taps := m.Values(), slices.Clone(f.At(i))
 	slices.Reverse(taps)
 
 	energy = make([]float32, width*height)

@@ -170,10 +170,11 @@ func (s *solver) reversal(p Params) float64 {
 }
 
 func (f Fit) paperLabel() Class {
+	const rounding = 1e-9 // both fit an exact Gabor this well
 	switch {
 	case max(f.Gabor.R2, f.Double.R2) <= PaperR2:
 		return None
-	case f.Double.R2 > f.Gabor.R2:
+	case f.Double.R2 > f.Gabor.R2+rounding:
 		return DoubleGabor
 	}
 	return Gabor

@@ -23,18 +23,26 @@ func (p *Params) fields() [doubleParams]*float64 {
 	return [...]*float64{&p.A, &p.X, &p.Y, &p.Theta, &p.GammaX, &p.GammaY, &p.KX, &p.PhiX, &p.KY, &p.PhiY}
 }
 
-// At returns the function's value at a point.
-func (p Params) At(x, y float64) float64 {
-	sin, cos := math.Sincos(p.Theta)
-	u, v := (x-p.X)*cos+(y-p.Y)*sin, (y-p.Y)*cos-(x-p.X)*sin
-	return p.A * math.Exp(-(square(p.GammaX*u)+square(p.GammaY*v))/2) * math.Cos(p.KX*u+p.PhiX) * math.Cos(p.KY*v+p.PhiY)
-}
-
 // Render returns the function on size x size pixels, row by row.
 func (p Params) Render(size int) []float32 {
+	return p.render(size, func(first, second float64) float64 { return math.Cos(first) * math.Cos(second) })
+}
+
+// Halves renders the two Gabor functions that add up to a double-Gabor, by equation
+// 4.5. They keep its envelope, so equation 4.1 can express them only if that is round.
+func (p Params) Halves(size int) (a, b []float32) {
+	return p.render(size, func(first, second float64) float64 { return math.Cos(first+second) / 2 }),
+		p.render(size, func(first, second float64) float64 { return math.Cos(first-second) / 2 })
+}
+
+// render multiplies the envelope by a function of the two modulations' phases.
+func (p Params) render(size int, carrier func(first, second float64) float64) []float32 {
+	sin, cos := math.Sincos(p.Theta)
 	pixels := make([]float32, size*size)
 	for i := range pixels {
-		pixels[i] = float32(p.At(float64(i%size), float64(i/size)))
+		x, y := float64(i%size)-p.X, float64(i/size)-p.Y
+		u, v := x*cos+y*sin, y*cos-x*sin
+		pixels[i] = float32(p.A * math.Exp(-(square(p.GammaX*u)+square(p.GammaY*v))/2) * carrier(p.KX*u+p.PhiX, p.KY*v+p.PhiY))
 	}
 	return pixels
 }

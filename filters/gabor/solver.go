@@ -41,7 +41,7 @@ type candidate struct {
 	misfit float64 // the sum of squared residuals
 }
 
-// lay evaluates p, as Params.At would but with no sine or cosine for each pixel.
+// lay evaluates p, as Params.Render would but with no sine or cosine for each pixel.
 func (s *solver) lay(p Params) (misfit float64) {
 	sin, cos := math.Sincos(p.Theta)
 	u0, v0 := -p.X*cos-p.Y*sin, p.X*sin-p.Y*cos

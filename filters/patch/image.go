@@ -112,4 +112,25 @@ func (m *Image) Blurred() *Image {
 	return out
 }
 
+// Crop returns a copy of the part whose top left corner is (x, y).
+func (m *Image) Crop(x, y, width, height int) (*Image, error) {
+	if min(x, y) < 0 || min(width, height) < 1 || width > m.Width-x || height > m.Height-y {
+		return nil, fmt.Errorf("%dx%d pixels at (%d, %d) are not within the picture's %dx%d", width, height, x, y, m.Width, m.Height)
+	}
+	part := &Image{make([]uint16, 0, width*height), width, height}
+	for i := range height {
+		part.Pix = append(part.Pix, m.row(y + i)[x:][:width]...)
+	}
+	return part, nil
+}
+
+// Values returns the pixels as float32.
+func (m *Image) Values() []float32 {
+	values := make([]float32, len(m.Pix))
+	for i, v := range m.Pix {
+		values[i] = float32(v)
+	}
+	return values
+}
+
 func (m *Image) row(y int) []uint16 { return m.Pix[y*m.Width:][:m.Width] }
