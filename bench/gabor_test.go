@@ -1,0 +1,122 @@
+package bench
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kinesix/kinesix/filters/gabor"
+	"github.com/kinesix/kinesix/filters/ica"
+	"github.com/kinesix/kinesix/filters/patch"
+	"github.com/kinesix/kinesix/internal/npy"
+	"github.com/kinesix/kinesix/internal/openblas"
+	"github.com/kinesix/kinesix/internal/testbin"
+)
+
+func gaborPhotos(b *testing.B) (images []*patch.Image) {
+	paths, err := filepath.Glob(filepath.Join(testbin.Data(b, "photos"), "*.iml"))
+	fitMust(b, err)
+	for _, path := range paths {
+		file, err := os.Open(path)
+		fitMust(b, err)
+		m, err := patch.ReadVanHateren(file)
+		fitMust(b, errors.Join(err, file.Close()))
+		images = append(images, m)
+	}
+	return images
+}
+
+func gaborSave(b *testing.B, values []float32, width int) string {
+	path := filepath.Join(b.TempDir(), "table.npy")
+	w, err := npy.Create(path, nil, width)
+	fitMust(b, err)
+	fitMust(b, errors.Join(w.Write(values), w.Commit()))
+	return path
+}
+
+// gaborPicard returns picard's unmixing matrix and the seconds it took.
+func gaborPicard(b *testing.B, python string, p ica.Problem) (*mat.Dense, float64) {
+	count, pixels := p.Data.Dims()
+	patches, square := make([]float32, count*pixels), make([]float32, pixels*pixels)
+	p.Data.Block(patches, 0)
+	for i, v := range p.Whitening.RawMatrix().Data {
+		square[i] = float32(v)
+	}
+	out, iterations := filepath.Join(b.TempDir(), "unmixing.npy"), cmp.Or(os.Getenv("PICARD_ITERATIONS"), "20")
+	printed, err := exec.Command(python, "picard_peer.py", gaborSave(b, patches, pixels), gaborSave(b, square, pixels), out, iterations).Output()
+	fitMust(b, err)
+	seconds, err := strconv.ParseFloat(strings.TrimSpace(string(printed)), 64)
+	fitMust(b, err)
+
+	file, err := os.Open(out)
+	fitMust(b, err)
+	defer file.Close()
+	array, err := npy.NewReader(file)
+	fitMust(b, err)
+	_, err = array.Read(square)
+	fitMust(b, err)
+	unmixing := mat.NewDense(pixels, pixels, nil)
+	unmixing.Apply(func(i, j int, _ float64) float64 { return float64(square[i*pixels+j]) }, unmixing)
+	return unmixing, seconds
+}
+
+// BenchmarkGaborLearn times how long Learn takes to get below the loss that picard has
+// after 20 iterations (or PICARD_ITERATIONS) on 100,000 centred patches. Both start
+// from one matrix, and one function scores both on all the patches, off the clock. Only
+// ours pays for the whitening. The target for picard/ours is at least 2.
+func BenchmarkGaborLearn(b *testing.B) {
+	python := cmp.Or(os.Getenv("PICARD_PYTHON"), "python3")
+	if err := exec.Command(python, "-c", "import picard").Run(); err != nil {
+		b.Skipf("set PICARD_PYTHON to a Python that has python-picard: %v", err)
+	}
+	openblas.Use()
+	patches, err := patch.Choose(b.Context(), gaborPhotos(b), patch.Options{Count: 100_000})
+	fitMust(b, err)
+	problem, err := gabor.Whiten(patches)
+	fitMust(b, err)
+	unmixing, theirs := gaborPicard(b, python, problem)
+	target, err := ica.InfomaxLoss(b.Context(), problem, ica.Tanh, unmixing)
+	fitMust(b, err)
+
+	reached := errors.New("reached")
+	for b.Loop() {
+		var ours time.Duration
+		began := time.Now()
+		_, err := gabor.Learn(b.Context(), patches, gabor.LearnOptions{Nonlinearity: ica.Tanh, Tolerance: 1e-7, Progress: func(l gabor.Learning) error {
+			ours += time.Since(began)
+			loss, err := ica.InfomaxLoss(b.Context(), problem, ica.Tanh, mat.NewDense(441, 441, l.Unmixing))
+			if began = time.Now(); err == nil && loss <= target {
+				return reached
+			}
+			return err
+		}})
+		if !errors.Is(err, reached) {
+			b.Fatalf("never reached the loss %v: %v", target, err)
+		}
+		b.ReportMetric(target, "loss")
+		b.ReportMetric(ours.Seconds(), "s-ours")
+		b.ReportMetric(theirs/ours.Seconds(), "picard/ours")
+	}
+	b.Log("OpenBLAS kernel", openblas.Kernel())
+}
+
+// BenchmarkGaborCommands learns briefly from the paper's 2.8 million patches, with a
+// target of under 2000 MB, and fits the 441 filters, with a target of under 3 s.
+func BenchmarkGaborCommands(b *testing.B) {
+	program, filters := testbin.Path(b, "cmd/gabor"), filepath.Join(b.TempDir(), "filters.npy")
+	for b.Loop() {
+		learn := exec.Command(program, "learn", testbin.Data(b, "photos"), "--turns", "--rounds", "4", "--tolerance", "1", "--out", filters)
+		b.ReportMetric(feedTime(b, learn), "s-learn")
+		b.ReportMetric(float64(learn.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, "MB-learn")
+		b.ReportMetric(feedTime(b, exec.Command(program, "fit", filters, "--out", filters+".csv")), "s-fit")
+	}
+}
