@@ -89,7 +89,7 @@ func TestLearnAndDeploy(t *testing.T) {
 	clip, server := w.clip(), feedtest.StartServer(t)
 	w.run(0, "ingest --nats", server.URL, clip) // stored without channels, and so passed over
 	w.run(0, "ingest --channels --colour --out c.jsonl --nats", server.URL, clip)
-	w.run(0, "reduce fit --out stored.json --nats", server.URL)
+	w.run(0, "reduce fit --out stored.json", server.URL)
 	for _, input := range []string{"c.csv", "c.parquet", "folder/"} {
 		w.run(0, "reduce apply c.jsonl --bank orthonormal --channels --out", input)
 	}
@@ -197,7 +197,7 @@ func TestReport(t *testing.T) {
 	w.run(0, "reduce fit <i>.npy --components 3 --out mine.json")
 	w.run(0, "reduce report <i>.npy --bank mine.json --out page.html")
 	page := w.read("page.html")
-	for part, want := range map[string]int{`class="plus"`: 7*6 + 3, `class="signatures"`: 8, " bits</td>": 8, "<i>": 0, "&lt;i&gt;.npy": 1, `="http`: 0} {
+	for part, want := range map[string]int{`class="plus"`: 7*6 + 3, `class="signatures"`: 8, "bits</td>": 8, "<i>": 0, "&lt;i&gt;.npy": 1, `="http`: 0} {
 		if got := strings.Count(page, part); got != want {
 			t.Errorf("the page has %d of %s, want %d", got, part, want)
 		}

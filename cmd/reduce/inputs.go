@@ -8,6 +8,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
@@ -31,8 +32,11 @@ func (in *inputs) namesNATS() bool {
 	return in.NATS.URL != "" || in.OnlyRun != "" || len(in.Sources) > 0
 }
 
-// list replaces folders by their files.
+// list replaces folders by their files, and takes a lone URL for --nats.
 func (in *inputs) list() (err error) {
+	if len(in.Paths) == 1 && in.NATS.URL == "" && (strings.HasPrefix(in.Paths[0], "nats://") || strings.HasPrefix(in.Paths[0], "tls://")) {
+		in.NATS.URL, in.Paths = in.Paths[0], nil
+	}
 	if len(in.Paths) > 0 && in.namesNATS() {
 		return cli.Usagef("--nats, --run and --source choose from NATS, so they take no input files")
 	}

@@ -37,7 +37,7 @@ type frameFields struct {
 type parquetTable struct {
 	w       io.Writer
 	layout  layout
-	writer  *parquet.Writer // nil until the columns are known
+	writer  *parquet.GenericWriter[any] // nil until the columns are known
 	sources []json.RawMessage
 	values  []float32
 	rows    []parquet.Row
@@ -48,7 +48,7 @@ func (p *parquetTable) start(l layout) {
 }
 
 // newParquetWriter has a column for each of fields, and then a float32 one for each name.
-func newParquetWriter(w io.Writer, fields []reflect.StructField, names []string) *parquet.Writer {
+func newParquetWriter(w io.Writer, fields []reflect.StructField, names []string) *parquet.GenericWriter[any] {
 	// A struct type keeps the columns in order, where a parquet.Group would sort them.
 	for i, name := range names {
 		fields = append(fields, reflect.StructField{
@@ -58,7 +58,7 @@ func newParquetWriter(w io.Writer, fields []reflect.StructField, names []string)
 		})
 	}
 	schema := parquet.NewSchema("sample", parquet.SchemaOf(reflect.New(reflect.StructOf(fields)).Interface()))
-	return parquet.NewWriter(w, schema,
+	return parquet.NewGenericWriter[any](w, schema,
 		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowGroupRows), parquet.PageBufferSize(64<<10))
 }
 

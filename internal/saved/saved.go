@@ -125,7 +125,7 @@ func read(s source, h Handler) error {
 	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
 		return errors.New("it is a zip archive, such as .xlsx or .npz: save the table as .csv or .npy")
 	}
-	if text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), start); bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+	if text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), start); bytes.HasPrefix(bytes.TrimLeft(text, "[ \t\r\n"), []byte("{")) {
 		return readLines(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), h)
 	}
 	rows, err := table.NewText(r)

@@ -1,9 +1,11 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
@@ -13,7 +15,7 @@ import (
 // Parquet reads a Parquet file that has no nested columns.
 type Parquet struct {
 	file    *parquet.File
-	rows    *parquet.Reader
+	rows    *parquet.GenericReader[any]
 	names   []string
 	columns []int // in the file, of each name
 	batch   []parquet.Row
@@ -36,7 +38,7 @@ func NewParquet(r io.ReaderAt, size int64) (*Parquet, error) {
 			p.names, p.columns = append(p.names, name), append(p.columns, i)
 		}
 	}
-	p.rows = parquet.NewReader(file)
+	p.rows = parquet.NewGenericReader[any](file)
 	return p, nil
 }
 
@@ -57,7 +59,11 @@ func (p *Parquet) Next() error {
 		return nil
 	}
 	n, err := p.rows.ReadRows(p.batch)
-	if p.pending = p.batch[:n]; n > 0 && err == io.EOF {
+	p.pending = p.batch[:n]
+	if slices.ContainsFunc(p.pending, func(row parquet.Row) bool { return len(row) != len(p.file.Schema().Fields()) }) {
+		return fmt.Errorf("the file is damaged: from row %d on, its columns differ in length", p.number)
+	}
+	if n > 0 && errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err
