@@ -3,12 +3,14 @@
 import sys
 import time
 import warnings
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.decomposition import FastICA
 
 
-def fit(samples: np.ndarray, tolerance: float, seed: int) -> float:
+def fit(samples: NDArray[Any], tolerance: float, seed: int) -> float:
     """Return the seconds that one fit takes."""
     ica = FastICA(6, whiten="unit-variance", whiten_solver="eigh", tol=tolerance, random_state=seed)
     began = time.perf_counter()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"sync"
 
 	"github.com/kinesix/kinesix/filters/ica"
 	"github.com/kinesix/kinesix/internal/vec"
@@ -68,8 +69,15 @@ func (s *Samples) Add(values []float32) error {
 			}
 		}
 	}
-	s.kept.add(values, s.Count())
+	seen := s.Count()
+	var copying sync.WaitGroup
+	if len(values) > chunkSamples*width { // enough to be worth another core
+		copying.Go(func() { s.kept.add(values, seen) })
+	} else {
+		s.kept.add(values, seen)
+	}
 	s.moments.Add(values)
+	copying.Wait()
 	return nil
 }
 

@@ -14,6 +14,7 @@ const (
 	// Up to this many dimensions a block stays in the cache, where our own dot
 	// products beat gonum's BLAS.
 	narrowDims = 64
+	maxSpread  = 256 // blocks whose sums are held at once
 )
 
 // Moments accumulates the mean and covariance of any number of samples in
@@ -47,18 +48,47 @@ func (m *Moments) Add(samples []float32) {
 	}
 	for len(samples) > 0 {
 		n := min(len(samples)/dims, momentsBlock-m.pending)
-		for i, origin := range m.origin {
-			row, column := m.block[i*momentsBlock+m.pending:][:n], samples[i:]
-			for j := range row {
-				row[j] = float64(column[j*dims]) - origin
-			}
-		}
-		samples = samples[n*dims:]
-		m.count += int64(n)
-		if m.pending += n; m.pending == momentsBlock {
+		if blocks := min(len(samples)/dims/momentsBlock, maxSpread); m.pending == 0 && dims <= narrowDims && blocks >= 2*minRun {
+			n = blocks * momentsBlock
+			m.addSpread(samples, blocks)
+		} else if m.hold(samples, n); m.pending == momentsBlock {
 			m.addBlock(m.sums, m.products)
 			m.pending = 0
 		}
+		samples = samples[n*dims:]
+		m.count += int64(n)
+	}
+}
+
+// hold appends the first n samples to the block.
+func (m *Moments) hold(samples []float32, n int) {
+	dims := len(m.origin)
+	for i, origin := range m.origin {
+		row, column := m.block[i*momentsBlock+m.pending:][:n], samples[i:]
+		for j := range row {
+			row[j] = float64(column[j*dims]) - origin
+		}
+	}
+	m.pending += n
+}
+
+// addSpread sums whole blocks on several cores, and adds them in order, which gives
+// the same bits as one core would.
+func (m *Moments) addSpread(samples []float32, blocks int) {
+	dims := len(m.origin)
+	sums, products := make([][]float64, blocks), make([]*mat.SymDense, blocks)
+	spread(blocks, func(lo, hi int) {
+		block := make([]float64, len(m.block))
+		for b := lo; b < hi; b++ {
+			sums[b], products[b] = make([]float64, dims), mat.NewSymDense(dims, nil)
+			one := Moments{origin: m.origin, block: block}
+			one.hold(samples[b*momentsBlock*dims:], momentsBlock)
+			one.addBlock(sums[b], products[b])
+		}
+	})
+	for b := range blocks {
+		floats.Add(m.sums, sums[b])
+		floats.Add(m.products.RawSymmetric().Data, products[b].RawSymmetric().Data)
 	}
 }
 

@@ -21,21 +21,28 @@ type white struct {
 }
 
 func whiten(p Problem, contrast Contrast) *white {
-	samples, width := p.Data.Dims()
+	samples, _ := p.Data.Dims()
 	dims, _ := p.Whitening.Dims()
 	z := &white{samples: samples, dims: dims, derivatives: derivatives[contrast]}
+	z.blocks = make([][]float32, (samples+whiteBlock-1)/whiteBlock)
+	spread(len(z.blocks), func(lo, hi int) { z.fill(p, lo, hi) })
+	return z
+}
 
+// fill whitens blocks lo to hi.
+func (z *white) fill(p Problem, lo, hi int) {
 	// Samples are turned from rows to columns a strip at a time, in rows padded so
 	// that they do not share cache sets.
 	const strip, stride = 256, 256 + 16
+	_, width := p.Data.Dims()
 	filters, mean := narrow(mat.DenseCopyOf(p.Whitening).RawMatrix().Data), narrow(p.Mean)
 	raw, turned := make([]float32, strip*width), make([]float32, stride*width)
-	for first := 0; first < samples; first += whiteBlock {
-		size := min(whiteBlock, samples-first)
-		block := make([]float32, size*dims)
+	for b := lo; b < hi; b++ {
+		size := min(whiteBlock, z.samples-b*whiteBlock)
+		z.blocks[b] = make([]float32, size*z.dims)
 		for at := 0; at < size; at += strip {
 			n := min(strip, size-at)
-			p.Data.Block(raw[:n*width], first+at)
+			p.Data.Block(raw[:n*width], b*whiteBlock+at)
 			for i, m := range mean {
 				row, column := turned[i*stride:][:n], raw[i:]
 				for j := range row {
@@ -43,12 +50,10 @@ func whiten(p Problem, contrast Contrast) *white {
 				}
 			}
 			for i := range z.dims {
-				vec.Convolve(block[i*size+at:][:n], turned, stride, filters[i*width:][:width])
+				vec.Convolve(z.blocks[b][i*size+at:][:n], turned, stride, filters[i*width:][:width])
 			}
 		}
-		z.blocks = append(z.blocks, block)
 	}
-	return z
 }
 
 // Whitened returns the same problem with its data whitened and held in memory,
