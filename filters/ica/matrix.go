@@ -56,3 +56,21 @@ func narrow(wide []float64) []float32 {
 	}
 	return out
 }
+
+// transpose writes n samples, less origin, to dst: a row for each dimension, stride apart.
+func transpose[T float32 | float64](dst []T, stride int, samples []float32, origin []T, n int) {
+	dims, i := len(origin), 0
+	for ; i+4 <= dims; i += 4 { // four rows share the loop's checks
+		a, b, c, d := dst[i*stride:][:n], dst[(i+1)*stride:][:n], dst[(i+2)*stride:][:n], dst[(i+3)*stride:][:n]
+		oa, ob, oc, od := origin[i], origin[i+1], origin[i+2], origin[i+3]
+		for j, at := 0, i; j < n; j, at = j+1, at+dims {
+			x := samples[at : at+4 : at+4]
+			a[j], b[j], c[j], d[j] = T(x[0])-oa, T(x[1])-ob, T(x[2])-oc, T(x[3])-od
+		}
+	}
+	for ; i < dims; i++ {
+		for j := range n {
+			dst[i*stride+j] = T(samples[j*dims+i]) - origin[i]
+		}
+	}
+}

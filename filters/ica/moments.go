@@ -24,7 +24,7 @@ type Moments struct {
 	origin   []float64 // the first sample; subtracting it keeps the sums small
 	sums     []float64
 	products *mat.SymDense
-	block    []float64 // one row per dimension
+	block    []float64 // one row per dimension, and zeros up to a multiple of four
 	pending  int
 }
 
@@ -34,7 +34,7 @@ func NewMoments(dims int) *Moments {
 		origin:   make([]float64, dims),
 		sums:     make([]float64, dims),
 		products: mat.NewSymDense(dims, nil),
-		block:    make([]float64, dims*momentsBlock),
+		block:    make([]float64, (dims+3)/4*4*momentsBlock),
 	}
 }
 
@@ -62,13 +62,7 @@ func (m *Moments) Add(samples []float32) {
 
 // hold appends the first n samples to the block.
 func (m *Moments) hold(samples []float32, n int) {
-	dims := len(m.origin)
-	for i, origin := range m.origin {
-		row, column := m.block[i*momentsBlock+m.pending:][:n], samples[i:]
-		for j := range row {
-			row[j] = float64(column[j*dims]) - origin
-		}
-	}
+	transpose(m.block[m.pending:], momentsBlock, samples, m.origin, n)
 	m.pending += n
 }
 
@@ -102,9 +96,13 @@ func (m *Moments) addBlock(sums []float64, products *mat.SymDense) {
 		blas64.Syrk(blas.NoTrans, 1, blas64.General{Rows: dims, Cols: m.pending, Stride: momentsBlock, Data: m.block}, 1, into)
 		return
 	}
-	for i := range dims {
-		for j := i; j < dims; j++ {
-			into.Data[i*dims+j] += vec.Dot64(row(i), row(j))
+	for j := 0; j < dims; j += 4 {
+		end := min(j+4, dims)
+		for i := range end {
+			dots := vec.FourDots(row(i), m.block[j*momentsBlock:], momentsBlock)
+			for k := max(i, j); k < end; k++ {
+				into.Data[i*dims+k] += dots[k-j]
+			}
 		}
 	}
 }

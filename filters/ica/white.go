@@ -43,12 +43,7 @@ func (z *white) fill(p Problem, lo, hi int) {
 		for at := 0; at < size; at += strip {
 			n := min(strip, size-at)
 			p.Data.Block(raw[:n*width], b*whiteBlock+at)
-			for i, m := range mean {
-				row, column := turned[i*stride:][:n], raw[i:]
-				for j := range row {
-					row[j] = column[j*width] - m
-				}
-			}
+			transpose(turned, stride, raw, mean, n)
 			for i := range z.dims {
 				vec.Convolve(z.blocks[b][i*size+at:][:n], turned, stride, filters[i*width:][:width])
 			}

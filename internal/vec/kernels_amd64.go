@@ -74,4 +74,4 @@ func tanhVector(dst []float32, a []float32) int
 func logCoshVector(dst []float32, a []float32) int
 
 //go:noescape
-func dot64Vector(part *[32]float64, a []float64, b []float64) int
+func fourDotsVector(part *[32]float64, a []float64, b []float64, stride int) int

@@ -2005,42 +2005,43 @@ GLOBL bits3ecccccd<>(SB), RODATA|NOPTR, $4
 DATA bits3f2aaaab<>+0(SB)/4, $0x3f2aaaab
 GLOBL bits3f2aaaab<>(SB), RODATA|NOPTR, $4
 
-// func dot64Vector(part *[32]float64, a []float64, b []float64) int
+// func fourDotsVector(part *[32]float64, a []float64, b []float64, stride int) int
 // Requires: AVX, AVX512F
-TEXT ·dot64Vector(SB), NOSPLIT, $0-64
+TEXT ·fourDotsVector(SB), NOSPLIT, $0-72
 	MOVQ    a_len+16(FP), CX
 	XORQ    AX, AX
 	CMPB    ·useAVX2+0(SB), $0x00
 	JE      l1
 	MOVQ    part+0(FP), DX
 	MOVQ    a_base+8(FP), BX
-	MOVQ    b_base+32(FP), SI
+	MOVQ    stride+56(FP), SI
+	MOVQ    b_base+32(FP), DI
+	LEAQ    (DI)(SI*8), R8
+	LEAQ    (R8)(SI*8), R9
+	LEAQ    (R9)(SI*8), SI
 	CMPB    ·useAVX512+0(SB), $0x00
 	JE      l2
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
 	VMOVUPS 192(DX), Z3
-	LEAQ    -32(CX), DI
+	LEAQ    -8(CX), R10
 	JMP     l4
 
 l3:
 	VMOVUPS (BX)(AX*8), Z4
+	VMULPD  (DI)(AX*8), Z4, Z5
+	VADDPD  Z5, Z0, Z0
+	VMULPD  (R8)(AX*8), Z4, Z5
+	VADDPD  Z5, Z1, Z1
+	VMULPD  (R9)(AX*8), Z4, Z5
+	VADDPD  Z5, Z2, Z2
 	VMULPD  (SI)(AX*8), Z4, Z4
-	VADDPD  Z4, Z0, Z0
-	VMOVUPS 64(BX)(AX*8), Z4
-	VMULPD  64(SI)(AX*8), Z4, Z4
-	VADDPD  Z4, Z1, Z1
-	VMOVUPS 128(BX)(AX*8), Z4
-	VMULPD  128(SI)(AX*8), Z4, Z4
-	VADDPD  Z4, Z2, Z2
-	VMOVUPS 192(BX)(AX*8), Z4
-	VMULPD  192(SI)(AX*8), Z4, Z4
 	VADDPD  Z4, Z3, Z3
-	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000008, AX
 
 l4:
-	CMPQ    AX, DI
+	CMPQ    AX, R10
 	JLE     l3
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
@@ -2056,35 +2057,29 @@ l2:
 	VMOVUPS 160(DX), Y5
 	VMOVUPS 192(DX), Y6
 	VMOVUPS 224(DX), Y7
-	LEAQ    -32(CX), CX
+	LEAQ    -8(CX), CX
 	JMP     l6
 
 l5:
 	VMOVUPS (BX)(AX*8), Y8
+	VMULPD  (DI)(AX*8), Y8, Y9
+	VADDPD  Y9, Y0, Y0
+	VMULPD  (R8)(AX*8), Y8, Y9
+	VADDPD  Y9, Y2, Y2
+	VMULPD  (R9)(AX*8), Y8, Y9
+	VADDPD  Y9, Y4, Y4
 	VMULPD  (SI)(AX*8), Y8, Y8
-	VADDPD  Y8, Y0, Y0
-	VMOVUPS 32(BX)(AX*8), Y8
-	VMULPD  32(SI)(AX*8), Y8, Y8
-	VADDPD  Y8, Y1, Y1
-	VMOVUPS 64(BX)(AX*8), Y8
-	VMULPD  64(SI)(AX*8), Y8, Y8
-	VADDPD  Y8, Y2, Y2
-	VMOVUPS 96(BX)(AX*8), Y8
-	VMULPD  96(SI)(AX*8), Y8, Y8
-	VADDPD  Y8, Y3, Y3
-	VMOVUPS 128(BX)(AX*8), Y8
-	VMULPD  128(SI)(AX*8), Y8, Y8
-	VADDPD  Y8, Y4, Y4
-	VMOVUPS 160(BX)(AX*8), Y8
-	VMULPD  160(SI)(AX*8), Y8, Y8
-	VADDPD  Y8, Y5, Y5
-	VMOVUPS 192(BX)(AX*8), Y8
-	VMULPD  192(SI)(AX*8), Y8, Y8
 	VADDPD  Y8, Y6, Y6
-	VMOVUPS 224(BX)(AX*8), Y8
-	VMULPD  224(SI)(AX*8), Y8, Y8
+	VMOVUPS 32(BX)(AX*8), Y8
+	VMULPD  32(DI)(AX*8), Y8, Y9
+	VADDPD  Y9, Y1, Y1
+	VMULPD  32(R8)(AX*8), Y8, Y9
+	VADDPD  Y9, Y3, Y3
+	VMULPD  32(R9)(AX*8), Y8, Y9
+	VADDPD  Y9, Y5, Y5
+	VMULPD  32(SI)(AX*8), Y8, Y8
 	VADDPD  Y8, Y7, Y7
-	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000008, AX
 
 l6:
 	CMPQ    AX, CX
@@ -2100,5 +2095,5 @@ l6:
 	VZEROUPPER
 
 l1:
-	MOVQ AX, ret+56(FP)
+	MOVQ AX, ret+64(FP)
 	RET

@@ -50,4 +50,4 @@ func tanhVector(dst, a []float32) int { return 0 }
 
 func logCoshVector(dst, a []float32) int { return 0 }
 
-func dot64Vector(part *[32]float64, a, b []float64) int { return 0 }
+func fourDotsVector(part *[32]float64, a, b []float64, stride int) int { return 0 }

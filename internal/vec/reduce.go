@@ -39,8 +39,8 @@ func largest(a []float32, best float32) float32 {
 	return best
 }
 
-func total[T float32 | float64](part *[lanes]T) T {
-	var a, b, c, d T
+func total(part *[lanes]float32) float32 {
+	var a, b, c, d float32
 	for i := 0; i < lanes; i += 4 {
 		a, b, c, d = a+part[i], b+part[i+1], c+part[i+2], d+part[i+3]
 	}

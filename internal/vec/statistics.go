@@ -33,14 +33,22 @@ func LogCosh(dst, a []float32) {
 	}
 }
 
-// Dot64 is Dot for sums that need double precision.
-func Dot64(a, b []float64) float64 {
-	var part [lanes]float64
-	b = b[:len(a)]
-	for i := dot64Vector(&part, a, b); i < len(a); i++ {
-		part[i%lanes] += float64(a[i] * b[i])
+// FourDots returns, in double precision, the dot products of a with four rows of b
+// that start stride apart. Four at once need five loads where they would take eight.
+func FourDots(a, b []float64, stride int) (dots [4]float64) {
+	const lanes = 8
+	var part [4 * lanes]float64
+	b = b[:3*stride+len(a)]
+	for i := fourDotsVector(&part, a, b, stride); i < len(a); i++ {
+		for row := range dots {
+			part[row*lanes+i%lanes] += float64(a[i] * b[row*stride+i])
+		}
 	}
-	return total(&part)
+	for row := range dots {
+		p := part[row*lanes:][:lanes]
+		dots[row] = ((p[0] + p[1]) + (p[2] + p[3])) + ((p[4] + p[5]) + (p[6] + p[7]))
+	}
+	return dots
 }
 
 // exp writes x as n log 2 + rest, and adds n to the exponent of the series for exp(rest).

@@ -13,13 +13,16 @@ func init() {
 			return m.into(func(d []float32) { kernel(d, a) })
 		}
 	}
-	kernels["Dot64"] = func(m maker) []float32 {
-		a := guarded[float64](m.t, m.n)
+	kernels["FourDots"] = func(m maker) []float32 {
+		a := guarded[float64](m.t, 4*m.n)
 		for i := range a {
 			a[i] = m.Float64()
 		}
-		dot := Dot64(a, a)
-		return []float32{float32(dot), float32(dot - float64(float32(dot)))}
+		var halves []float32
+		for _, dot := range FourDots(a[3*m.n:], a, m.n) {
+			halves = append(halves, float32(dot), float32(dot-float64(float32(dot))))
+		}
+		return halves
 	}
 }
 

@@ -23,7 +23,7 @@ func statisticsKernels() {
 		series := w.polynomial(w.mul(s, s), 2.0/13, 2.0/11, 2.0/9, 2.0/7, 2.0/5, 2.0/3, 2)
 		return w.add(size, w.sub(w.mul(s, series), w.constant(math.Ln2)))
 	}))
-	twin("dot64", "part *[32]float64, a, b []float64", "a", dot64)
+	twin("fourDots", "part *[32]float64, a, b []float64, stride int", "a", fourDots)
 }
 
 func (w width) abs(x Op) Op { return w.and(x, w.bits(1<<31-1)) }
@@ -45,20 +45,29 @@ func (w width) exp(x Op) Op {
 	return w.apply(VPADDD, power, w.apply(VPSLLD, Imm(23), shifted))
 }
 
-func dot64(k *kernel) {
-	part, a, b := Mem{Base: integer("part")}, k.slice("a", 8), k.slice("b", 8)
+func fourDots(k *kernel) {
+	const step, stepBytes = 8, 64
+	part, a, stride := Mem{Base: integer("part")}, k.slice("a", 8), integer("stride")
+	rows := []Mem{k.slice("b", 8)}
+	for i := range 3 {
+		rows = append(rows, Mem{Base: address(Mem{Base: rows[i].Base, Index: stride, Scale: 8}), Index: k.index, Scale: 8})
+	}
 	k.widest(func(w width) {
-		partial := make([]Op, 8*lanes/w.bytes())
-		for i := range partial {
-			partial[i] = w.load(part.Offset(i * w.bytes()))
+		partial := map[int]Op{} // by offset into part
+		for at := 0; at < len(rows)*stepBytes; at += w.bytes() {
+			partial[at] = w.load(part.Offset(at))
 		}
-		k.loop(lanes, func() {
-			for i, p := range partial {
-				VADDPD(w.apply(VMULPD, b.Offset(i*w.bytes()), w.load(a.Offset(i*w.bytes()))), p, p)
+		k.loop(step, func() {
+			for at := 0; at < stepBytes; at += w.bytes() {
+				x := w.load(a.Offset(at))
+				for i, row := range rows {
+					sum := partial[i*stepBytes+at]
+					VADDPD(w.apply(VMULPD, row.Offset(at), x), sum, sum)
+				}
 			}
 		})
-		for i, p := range partial {
-			VMOVUPS(p, part.Offset(i*w.bytes()))
+		for at := 0; at < len(rows)*stepBytes; at += w.bytes() {
+			VMOVUPS(partial[at], part.Offset(at))
 		}
 	})
 }
