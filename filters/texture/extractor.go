@@ -35,6 +35,7 @@ type Extractor struct {
 	starts        []int32
 	pairs         [][2]int16 // the weights of the patch's columns, as vec.SumPixels wants them
 	sums          []int16
+	touched       byte // stored, so that the compiler keeps the reads
 }
 
 // shape is all about a frame that decides which pixels lie under a point.
@@ -115,6 +116,8 @@ func (e *Extractor) cut(frame *picture.Frame, column, row int) {
 	length := min((e.layColumns(column)+vector-1)/vector*vector, stride)
 	offset := min(3*e.left, stride-length)
 	sums := e.sums[3*e.left-offset:]
+	last := nearest(e.rows, row+e.size-1)
+	e.touch(frame.Pix[nearest(e.rows, row).First*stride+offset:(last.First+len(last.Weights))*stride], stride, length)
 	for i := range e.size {
 		span := nearest(e.rows, row+i)
 		vec.SumRows(e.sums[:length], frame.Pix[span.First*stride+offset:], stride, span.Weights)
@@ -122,6 +125,20 @@ func (e *Extractor) cut(frame *picture.Frame, column, row int) {
 	}
 	// Taking off one level makes a flat patch's energy exactly 0, not rounding noise.
 	vec.Affine(e.patch, e.patch, 1, -e.patch[0])
+}
+
+// touch reads a little of each row. They are seldom in the processor's cache, and this
+// way it waits for all of them at once.
+func (e *Extractor) touch(pix []byte, stride, length int) {
+	const line = 64
+	var sum byte
+	for start := 0; start < len(pix); start += stride {
+		for i := 0; i < length; i += line {
+			sum += pix[start+i]
+		}
+		sum += pix[start+length-1]
+	}
+	e.touched = sum
 }
 
 // layColumns sets left, starts and pairs, and returns how many bytes of a row they cover.
