@@ -46,7 +46,11 @@ type bankChoice struct {
 
 func chooseBank(nameOrFile string) (*bankChoice, error) {
 	bank, err := filters.Find(nameOrFile, "")
-	return &bankChoice{nameOrFile, bank, map[string]*filters.Bank{}}, cli.Usage(err)
+	return newBankChoice(nameOrFile, bank), cli.Usage(err)
+}
+
+func newBankChoice(nameOrFile string, bank *filters.Bank) *bankChoice {
+	return &bankChoice{nameOrFile, bank, map[string]*filters.Bank{}}
 }
 
 func (c *bankChoice) forModel(model string) (bank *filters.Bank, err error) {

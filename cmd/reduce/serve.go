@@ -34,6 +34,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
+	choice := newBankChoice(c.Bank, bank)
 	nc, err := c.NATS.Connect(ctx)
 	if err != nil {
 		return err
@@ -43,16 +44,8 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	from := c.subscription()
 	from.Durable = cmp.Or(c.Durable, fmt.Sprintf("reduce serve %s %q %s", bank.ID(), c.Sources, c.OnlyRun))
 	counts, err := rebank.Serve(ctx, nc, rebank.Options{
-		From: from,
-		Bank: func(model string) (*filters.Bank, error) {
-			if c.Bank == "ica" { // Each preset has its own.
-				return filters.Load(c.Bank, model)
-			}
-			if err := bank.Suits(model); err != nil {
-				return nil, err
-			}
-			return bank, nil
-		},
+		From:    from,
+		Bank:    choice.forModel,
 		Ready:   func() { fmt.Fprintf(os.Stderr, "Serving %s on %s\n", bank.ID(), broker.URL(nc)) },
 		Skipped: new(skipLog).report,
 	})
