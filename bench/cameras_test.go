@@ -39,7 +39,7 @@ func cameraFleet(b *testing.B, count int, size string) (*cameratest.Service, []*
 	return service, servers
 }
 
-// cameraUsage sums the service's processes.
+// cameraUsage sums the service's processes. Memory leaves out the shared libraries.
 type cameraUsage struct{ cpuSeconds, megabytes, threads, descriptors float64 }
 
 func cameraMeasure(service *cameratest.Service) (u cameraUsage) {
@@ -52,7 +52,7 @@ func cameraMeasure(service *cameratest.Service) (u cameraUsage) {
 		stat := cameratest.ProcFile(pid, "stat")
 		stat = stat[strings.LastIndex(stat, ")"):]
 		u.cpuSeconds += (number(stat, `^(?:\S+ ){12}(\d+)`) + number(stat, `^(?:\S+ ){13}(\d+)`)) / ticksPerSecond
-		u.megabytes += number(cameratest.ProcFile(pid, "smaps_rollup"), `Pss:\s+(\d+)`) / 1024
+		u.megabytes += number(cameratest.ProcFile(pid, "status"), `RssAnon:\s+(\d+)`) / 1024
 		u.threads += number(cameratest.ProcFile(pid, "status"), `Threads:\s+(\d+)`)
 		open, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
 		u.descriptors += float64(len(open))
@@ -131,6 +131,7 @@ func BenchmarkReconnects(b *testing.B) {
 		restart(200)
 	}
 	after := cameraMeasure(service)
+	b.ReportMetric(after.megabytes, "MB")
 	b.ReportMetric(after.megabytes/before.megabytes, "memory-ratio")
 	b.ReportMetric(after.threads-before.threads, "more-threads")
 	b.ReportMetric(after.descriptors-before.descriptors, "more-descriptors")

@@ -15,6 +15,7 @@ import (
 )
 
 func TestEachFormatWholeCutAndCorrupt(t *testing.T) {
+	skipIfShort(t)
 	for name, options := range formats {
 		t.Run(name, func(t *testing.T) {
 			path := cliptest.Make(t, name, options)
@@ -72,6 +73,7 @@ func TestDamageThatDecodersMiss(t *testing.T) {
 }
 
 func TestAfterDamageTheFramesAndTimesAreRightAgain(t *testing.T) {
+	skipIfShort(t)
 	for _, name := range []string{"h264.mp4", "h264.mkv", "h264.ts", "h264.avi"} {
 		path := cliptest.Make(t, name, formats[name])
 		data, whole := cliptest.Read(t, path), readFile(t, path)

@@ -34,6 +34,7 @@ func TestGoCVDecodesOrdinaryFiles(t *testing.T) {
 }
 
 func TestUnusualPictures(t *testing.T) {
+	skipIfShort(t)
 	for name, options := range map[string]string{
 		"ten-bit.mkv": h264 + "-pix_fmt yuv420p10le -vf scale=170:122,setsar=1", "odd.mkv": h264 + "-pix_fmt yuv444p -vf scale=161:121,setsar=1",
 		"odd.webm": pattern + "-vf scale=161:121,setsar=1 -deadline realtime", "narrow.mp4": h264 + "-vf scale=162:122,setsar=1", "grey.mkv": h264 + "-pix_fmt gray",
@@ -50,6 +51,7 @@ func TestUnusualPictures(t *testing.T) {
 }
 
 func TestDisplayMatrix(t *testing.T) {
+	skipIfShort(t)
 	data := encode(t, "plain.mp4", h264+"-frames:v 3")
 	matrix := data[bytes.Index(data, []byte("tkhd"))+44:]
 	// The stored point (p, q) is shown at (a p + c q, b p + d q).
@@ -87,6 +89,7 @@ func TestPixelAspect(t *testing.T) {
 }
 
 func TestTimes(t *testing.T) {
+	skipIfShort(t)
 	plain := cliptest.Make(t, "plain.mp4", h264)
 	for name, c := range map[string]struct {
 		options string
@@ -123,6 +126,7 @@ func TestHeaderThatLiesIsNoDamage(t *testing.T) {
 }
 
 func TestJoinedStreamsKeepEachPartsPictures(t *testing.T) {
+	skipIfShort(t)
 	for name, options := range map[string][2]string{
 		"same.ts": {h264, h264}, "smaller.ts": {h264, h264 + "-s 80x60"}, "larger.ts": {h264, h264 + "-s 320x240"},
 		"deeper.ts": {h264, h264 + "-pix_fmt yuv422p10le"}, "wider.ts": {h264, h264 + "-vf setsar=2"},
@@ -144,6 +148,7 @@ func TestJoinedStreamsKeepEachPartsPictures(t *testing.T) {
 }
 
 func TestSizeChangeInsideOneContainer(t *testing.T) {
+	skipIfShort(t)
 	for name, options := range map[string]string{
 		"vp8.webm": pattern + "-c:v libvpx -deadline realtime ", "vp9.webm": pattern + "-deadline realtime ",
 		"mjpeg.avi": pattern + "-c:v mjpeg ", "h264.mp4": h264,

@@ -116,6 +116,13 @@ func checkAsPlayed(t *testing.T, c clip, path string) {
 	}
 }
 
+// skipIfShort is for the tests that spend their time on many files.
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads many files")
+	}
+}
+
 func write(t *testing.T, name string, parts ...[]byte) string {
 	t.Helper()
 	return cliptest.Write(t, filepath.Join(t.TempDir(), name), bytes.Join(parts, nil))

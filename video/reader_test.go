@@ -127,6 +127,7 @@ func TestNothingIsAllocatedPerFrameOrLeftAfterClose(t *testing.T) {
 }
 
 func TestRealFormats(t *testing.T) {
+	skipIfShort(t)
 	for name, count := range map[string]int{
 		"av1_video.mkv": 125, "edts.mp4": 225, "h265_10bits.mp4": 30, "no_duration.webm": 74, "sar_2x1.mp4": 150,
 	} {

@@ -29,6 +29,10 @@ const (
 	// A connection that lasts for steady starts the back-off afresh.
 	steady = time.Second
 
+	// A child is replaced now and then, so that nothing which OpenCV or the C allocator
+	// holds on to can build up over months.
+	attemptsPerChild = 25
+
 	exitWait = 200 * time.Millisecond
 )
 
@@ -116,10 +120,13 @@ func (c *Camera) Run(ctx context.Context, sink pipeline.Sink, nc *nats.Conn) pip
 }
 
 func (c *Camera) supervise(ctx context.Context, stop context.CancelCauseFunc, out *relay) {
-	for delay := firstDelay; ; delay = min(2*delay, longestDelay) {
+	for delay, attempts := firstDelay, 1; ; delay, attempts = min(2*delay, longestDelay), attempts+1 {
 		err := c.attempt(ctx, out)
 		if ctx.Err() != nil {
 			return
+		}
+		if attempts%attemptsPerChild == 0 {
+			c.stopChild()
 		}
 		if out.disconnect() >= steady {
 			delay = firstDelay
