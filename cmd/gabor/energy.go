@@ -73,7 +73,7 @@ func (c *energyCommand) chosen(ctx context.Context) (gabor.Filters, error) {
 		if err != nil {
 			return filters, err
 		}
-		pair := gaborreport.Pair(fits)
+		pair := gaborreport.Pair(fits, filters.Size)
 		fmt.Fprintf(os.Stderr, "using filters %v\n", pair)
 		return filters.Pick(pair...), nil
 	}

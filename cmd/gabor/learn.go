@@ -36,7 +36,7 @@ type learnCommand struct {
 	Solver       ica.Solver       `group:"ICA" enum:"lbfgs,natural" default:"lbfgs" help:"lbfgs, after rounds on small batches; or natural, the paper's rule."`
 	Rounds       int              `group:"ICA" placeholder:"N" help:"Rounds on small batches. By default, at most a quarter of a patch's pixels."`
 	Iterations   int              `group:"ICA" default:"1000" help:"The most steps on all the patches."`
-	Tolerance    float64          `group:"ICA" placeholder:"X" help:"Converged once no entry of the gradient is larger. By default 3/sqrt(patches)."`
+	Tolerance    float64          `group:"ICA" placeholder:"X" help:"Converged once no entry of the gradient is larger. By default 10/sqrt(patches), at most 0.01."`
 }
 
 func (*learnCommand) Help() string {

@@ -14,7 +14,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	_ "golang.org/x/image/bmp"
 	_ "golang.org/x/image/tiff"
+	_ "golang.org/x/image/webp"
 
 	"github.com/kinesix/kinesix/filters/patch"
 	"github.com/kinesix/kinesix/picture"
@@ -77,9 +79,11 @@ func (f pictureFlags) open(ctx context.Context, path string) (*patch.Image, *vid
 	case errors.Is(err, image.ErrFormat):
 		frames, err := video.Open(ctx, path)
 		return nil, frames, err
-	case format != "png" && format != "tiff" || err != nil:
+	case format != "png" && format != "tiff":
 		frames, err := video.OpenSequence([]string{path}, 1)
 		return nil, frames, err
+	case err != nil:
+		return nil, nil, err
 	}
 	if err := picture.CheckSize(config.Width, config.Height); err != nil {
 		return nil, nil, err

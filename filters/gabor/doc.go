@@ -7,5 +7,5 @@
 // [Filters.Varied] chooses a few for package texture.
 //
 // The package is plain Go. Learn's large products go through gonum's blas32, so a
-// program that registers a tuned BLAS there learns about ten times as fast.
+// program that registers a tuned BLAS there learns several times as fast.
 package gabor

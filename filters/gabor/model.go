@@ -64,20 +64,20 @@ func (p Params) Canonical() Params {
 	if p.KY < 0 {
 		p.KY, p.PhiY = -p.KY, -p.PhiY
 	}
-	if p.Theta = wrap(p.Theta, 0, 2*math.Pi); p.Theta >= math.Pi {
+	if p.Theta = wrap(p.Theta, 0); p.Theta >= math.Pi {
 		// The paper's identity for θ - π leaves out that the phases change sign.
 		p.Theta, p.PhiX, p.PhiY = p.Theta-math.Pi, -p.PhiX, -p.PhiY
 	}
 	if p.Theta >= math.Pi/2 && (p.KY != 0 || p.PhiY != 0) {
 		p = p.exchanged()
 	}
-	if p.PhiY = wrap(p.PhiY, -math.Pi/2, 2*math.Pi); p.PhiY >= math.Pi/2 {
+	if p.PhiY = wrap(p.PhiY, -math.Pi/2); p.PhiY >= math.Pi/2 {
 		p.A, p.PhiY = -p.A, p.PhiY-math.Pi
 	}
 	if p.A < 0 {
 		p.A, p.PhiX = -p.A, p.PhiX+math.Pi
 	}
-	p.PhiX = wrap(p.PhiX, -math.Pi, 2*math.Pi)
+	p.PhiX = wrap(p.PhiX, -math.Pi)
 	return p
 }
 
@@ -86,8 +86,9 @@ func (p Params) exchanged() Params {
 	return Params{p.A, p.X, p.Y, p.Theta - math.Pi/2, p.GammaY, p.GammaX, p.KY, -p.PhiY, p.KX, p.PhiX}
 }
 
-// wrap returns the angle in [low, low+period).
-func wrap(angle, low, period float64) float64 {
+// wrap returns the angle in [low, low+2π).
+func wrap(angle, low float64) float64 {
+	const period = 2 * math.Pi
 	angle -= period * math.Floor((angle-low)/period)
 	if angle < low || angle >= low+period { // by rounding
 		return low

@@ -70,7 +70,7 @@ func peaks(power []float64, n int) (waves []wave) {
 			}
 			if highest {
 				unit := 2 * math.Pi / float64(n)
-				waves = append(waves, wave{wrap(unit*float64(x), -math.Pi, 2*math.Pi), unit * float64(y), here})
+				waves = append(waves, wave{wrap(unit*float64(x), -math.Pi), unit * float64(y), here})
 			}
 		}
 	}

@@ -157,7 +157,8 @@ func (p *page) mosaics() {
 }
 
 func (p *page) examples(run Run, picture *patch.Image) {
-	pair, size := Pair(run.Fits), run.Filters.Size
+	size := run.Filters.Size
+	pair := Pair(run.Fits, size)
 	if i := pair[len(pair)-1]; run.Fits[i].Class == gabor.DoubleGabor {
 		p.section("A double-Gabor is the sum of two Gabors", "Figure 14.")
 		model := run.Fits[i].Double

@@ -68,8 +68,13 @@ func EnergySheet(m *patch.Image, filters gabor.Filters) *image.Gray {
 // Pair returns the numbers of the Gabor and the double-Gabor filter that figure 15
 // would compare: the clearest double-Gabor, after the Gabor most like one of its
 // modulations. It gives fewer if a class is empty, but at least one.
-func Pair(fits []gabor.Fit) []int {
-	best := func(class gabor.Class, score func(gabor.Fit) float64) (number []int) {
+func Pair(fits []gabor.Fit, size int) []int {
+	best := func(class gabor.Class, merit func(gabor.Fit) float64) (number []int) {
+		score := func(f gabor.Fit) float64 {
+			middle := float64(size-1) / 2
+			offCentre := max(math.Abs(f.Best().X-middle), math.Abs(f.Best().Y-middle))
+			return merit(f) - max(0, offCentre-middle/2) // one at the edge is cut short
+		}
 		for i, fit := range fits {
 			if fit.Class == class && (number == nil || score(fit) > score(fits[number[0]])) {
 				number = []int{i}
