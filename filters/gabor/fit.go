@@ -10,16 +10,6 @@ import (
 	"sync/atomic"
 )
 
-// Class is a kind of filter.
-type Class string
-
-// The classes.
-const (
-	Gabor       Class = "gabor"
-	DoubleGabor Class = "double-gabor"
-	None        Class = "none"
-)
-
 // Model is one function fitted to a filter.
 type Model struct {
 	// Params are canonical.
@@ -35,8 +25,9 @@ type Fit struct {
 	// Paper is the paper's label: the better fit, if its R² is above 0.98. A
 	// double-Gabor includes the Gabor, so it wins on the slightest asymmetry.
 	Paper Class
-	// Class is DoubleGabor only if each modulation reverses the filter's sign, and
-	// the second explains much that a Gabor cannot. It is None under an R² of 0.8.
+	// Class is DoubleGabor only on evidence of the second modulation: the double-Gabor
+	// leaves mere noise where the Gabor leaves more, or it fits clearly better and
+	// each of its modulations reverses its sign. Class is None under an R² of 0.8.
 	Class Class
 }
 
@@ -47,20 +38,6 @@ func (f Fit) Best() Model {
 	}
 	return f.Gabor
 }
-
-// PaperR2 is the paper's bar for a good fit.
-const PaperR2 = 0.98
-
-// What Class asks for.
-const (
-	leastR2 = 0.8
-	// The second modulation must explain this share of the filter's variance...
-	leastGain = 0.02
-	// ...and this share of what the Gabor left, which noise alone never gives it.
-	leastShare = 0.2
-	// Each modulation must put this share of its energy in lobes of the opposite sign.
-	leastReversal = 0.01
-)
 
 // Fit fits every filter, on all cores. It fails only if ctx ends.
 func (f Filters) Fit(ctx context.Context) ([]Fit, error) {
@@ -101,7 +78,7 @@ func (s *solver) fit(filter []float32) Fit {
 		return Model{c.Canonical(), 1 - c.misfit/variation*float64(pixels-1)/float64(pixels-params)}
 	}
 	fit := Fit{Gabor: model(gabor, gaborParams), Double: model(double, doubleParams)}
-	fit.Paper, fit.Class = fit.paperLabel(), fit.label(s.reversal(double.Params))
+	fit.Paper, fit.Class = fit.paperLabel(), s.class(fit, double.Params)
 	return fit
 }
 
@@ -148,45 +125,4 @@ func better(a, b candidate) candidate {
 		return b
 	}
 	return a
-}
-
-// reversal returns, for the weaker of p's two modulations, the share of p's energy
-// that lies where that modulation has its rarer sign.
-func (s *solver) reversal(p Params) float64 {
-	s.lay(p)
-	var total, negativeU, negativeV float64
-	for i, e := range s.envelope {
-		a, b := real(s.alongU[i]), real(s.alongV[i])
-		energy := square(float64(e) * a * b)
-		total += energy
-		if a < 0 {
-			negativeU += energy
-		}
-		if b < 0 {
-			negativeV += energy
-		}
-	}
-	return min(negativeU, total-negativeU, negativeV, total-negativeV) / total
-}
-
-func (f Fit) paperLabel() Class {
-	const rounding = 1e-9 // both fit an exact Gabor this well
-	switch {
-	case max(f.Gabor.R2, f.Double.R2) <= PaperR2:
-		return None
-	case f.Double.R2 > f.Gabor.R2+rounding:
-		return DoubleGabor
-	}
-	return Gabor
-}
-
-func (f Fit) label(reversal float64) Class {
-	gain := f.Double.R2 - f.Gabor.R2
-	switch {
-	case f.Double.R2 > leastR2 && gain > max(leastGain, leastShare*(1-f.Gabor.R2)) && reversal > leastReversal:
-		return DoubleGabor
-	case f.Gabor.R2 > leastR2:
-		return Gabor
-	}
-	return None
 }

@@ -29,7 +29,7 @@ func synthetic(random *rand.Rand, class gabor.Class) gabor.Params {
 		GammaX: between(0.2, 0.9), GammaY: between(0.15, 0.7), KX: between(0.4, 2.8), PhiX: between(-7, 7),
 	}
 	if class == gabor.DoubleGabor {
-		p.KX, p.KY, p.PhiY = between(2*p.GammaX, 2.2), between(2*p.GammaY, 2), between(-7, 7)
+		p.KX, p.KY, p.PhiY = between(1.5*p.GammaX, 2.2), between(1.5*p.GammaY, 2), between(-7, 7)
 	}
 	return p
 }
@@ -82,6 +82,17 @@ func TestFitRecoversCanonicalParameters(t *testing.T) {
 		if fit.Paper != class {
 			t.Errorf("%s %d has the paper's label %s", class, i, fit.Paper)
 		}
+	}
+}
+
+// Learned filters have flaws that a second cosine can soak up.
+func TestALopsidedGaborIsStillAGabor(t *testing.T) {
+	pixels := gabor.Params{A: 1, X: 10, Y: 10, GammaX: 0.5, GammaY: 0.5, KX: 1.5}.Render(size)
+	for i, v := range (gabor.Params{A: 0.4, X: 10, Y: 14, GammaX: 0.5, GammaY: 0.3, KX: 1.5}).Render(size) {
+		pixels[i] += v
+	}
+	if fit := fitAll(t, pixels)[0]; fit.Class != gabor.Gabor || fit.Double.R2 <= fit.Gabor.R2 {
+		t.Errorf("%+v", fit)
 	}
 }
 

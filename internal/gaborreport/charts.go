@@ -29,7 +29,7 @@ type axis struct {
 func (a axis) value(fit gabor.Fit) float64 { return min(max(a.of(fit), a.low), a.high) }
 
 // roomy is an upper end that leaves room for the last label.
-func (a axis) roomy() float64 { return a.high + (a.high-a.low)/25 }
+func (a axis) roomy() float64 { return a.high + (a.high-a.low)/14 }
 
 // histogram outlines the counts of both classes.
 func histogram(run Run, a axis) *plot.Plot {

@@ -95,7 +95,7 @@ func (p *page) summary() {
 	table := report.Table{
 		Header: []string{"", "Gabor", "double-Gabor", "neither", "Gabor, paper's rule", "double-Gabor, paper's rule", "median R²", "median γx", "median γy", "median kx"},
 		Notes: []string{
-			"A double-Gabor needs both modulations to reverse its sign, and must fit clearly better than a Gabor. Neither means an R² under 0.8.",
+			"A double-Gabor must fit clearly better than a Gabor, and either leave mere noise or reverse its sign along both axes. Neither means an R² under 0.8.",
 			"The paper's rule takes the better fit, if its R² is above 0.98. It gave the paper 250 Gabors and 144 double-Gabors from centred patches, and 404 Gabors from random ones.",
 			"R² is adjusted, and that of the better fit. The medians of γ and k are those of the Gabors.",
 		},
