@@ -72,9 +72,9 @@ func openURL(address string) (opened *capture, err error) {
 // explain never quotes FFmpeg, whose words may hold the password.
 func explain(warnings string) error {
 	for _, known := range [][2]string{
-		{" 401 ", "the user name or password was refused"},
-		{" 403 ", "access was forbidden"},
-		{" 404 ", "the camera has no stream at that path"},
+		{" 401", "the user name or password was refused"},
+		{" 403", "access was forbidden"},
+		{" 404", "the camera has no stream at that path"},
 		{"Connection refused", "the connection was refused"},
 		{"Failed to resolve", "the host name is unknown"},
 		{"No route to host", "there is no route to the host"},
