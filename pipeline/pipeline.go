@@ -102,11 +102,12 @@ func New(options Options) (*Pipeline, error) {
 	}
 	model := options.Config.Analysis.ModelID()
 	var err error
-	if options.Bank == nil {
+	switch {
+	case options.Bank == nil:
 		options.Bank, err = filters.Load(options.Config.Bank, model)
-	} else if options.Bank.Inputs() != saliency.Channels {
+	case options.Bank.Inputs() != saliency.Channels:
 		err = errors.New("the bank does not take the 24 motion channels")
-	} else {
+	default:
 		err = options.Bank.Suits(model)
 	}
 	if err != nil {

@@ -42,7 +42,7 @@ func (p *Pipeline) Run(ctx context.Context, job Job, sink Sink) Result {
 	defer stopWriting()
 
 	start := r.header
-	start.Type, start.Path = feed.TypeStart, job.Path
+	start.Type, start.Path, start.Texture = feed.TypeStart, job.Path, p.options.Texture.ID()
 	err := sink.Write(writing, &start)
 	if err == nil {
 		err = r.stream(reading, writing, stopReading)

@@ -25,6 +25,9 @@ func TestTextureComesFromTheSamplesOwnFrame(t *testing.T) {
 	extractor, want := texture.NewExtractor(bank), make([]float32, bank.Len())
 	job := pipeline.Job{Source: "ripples", Open: func(context.Context) (pipeline.Source, error) { return &ripples{}, nil }}
 	result := p.Run(t.Context(), job, pipeline.SinkFunc(func(ctx context.Context, m *feed.Message) error {
+		if m.Type == feed.TypeStart && m.Texture != bank.ID() {
+			t.Errorf("the start message names the texture bank %q", m.Texture)
+		}
 		var frame picture.Frame
 		err := (&ripples{next: m.Frame}).Read(ctx, &frame)
 		for _, sample := range m.Samples {

@@ -3,6 +3,7 @@ package saliency
 import (
 	"math"
 
+	"github.com/kinesix/kinesix/internal/box"
 	"github.com/kinesix/kinesix/internal/plane"
 	"github.com/kinesix/kinesix/internal/vec"
 	"github.com/kinesix/kinesix/picture"
@@ -52,7 +53,7 @@ func (g *Grid) resize(width, height int) {
 // Shrinker area-averages frames to grids.
 type Shrinker struct {
 	side          int
-	rows, columns box
+	rows, columns box.Axis
 	pairs         [][2]int16 // the columns' weights, as vec.SumPixels wants them
 	starts        []int32
 	sums          []int16
@@ -96,8 +97,8 @@ func (s *Shrinker) average(dst *Grid, frame *picture.Frame) {
 	y, rg, by := dst.planes[luminance], dst.planes[redGreen], dst.planes[blueYellow]
 	s.prepare(frame, y)
 	stride, cells := 3*frame.Width, len(s.starts)
-	for row, span := range s.rows.spans {
-		vec.SumRows(s.sums[:stride], frame.Pix[span.first*stride:], stride, span.weights)
+	for row, span := range s.rows.Spans {
+		vec.SumRows(s.sums[:stride], frame.Pix[span.First*stride:], stride, span.Weights)
 		at := row * y.Stride
 		vec.SumPixels(y.Pix[at:at+cells], rg.Pix[at:], by.Pix[at:], s.sums, s.starts, s.pairs, &opponents)
 	}
@@ -105,21 +106,21 @@ func (s *Shrinker) average(dst *Grid, frame *picture.Frame) {
 
 // prepare works out the weights when the frame's size is new.
 func (s *Shrinker) prepare(frame *picture.Frame, grid *plane.Plane) {
-	if !s.rows.maps(frame.Height, grid.Height) {
-		s.rows = newBox(frame.Height, grid.Height, vec.RowWeight)
+	if !s.rows.Maps(frame.Height, grid.Height) {
+		s.rows = box.New(frame.Height, grid.Height, vec.RowWeight)
 	}
-	if s.columns.maps(frame.Width, grid.Width) {
+	if s.columns.Maps(frame.Width, grid.Width) {
 		return
 	}
-	s.columns = newBox(frame.Width, grid.Width, vec.PixelWeight)
+	s.columns = box.New(frame.Width, grid.Width, vec.PixelWeight)
 	// Cells without weight fill the last vector.
-	cells, pairs := plane.WholeVectors(grid.Width), (s.columns.widest+1)/2
+	cells, pairs := plane.WholeVectors(grid.Width), (s.columns.Widest+1)/2
 	s.starts, s.pairs = make([]int32, cells), make([][2]int16, pairs*cells)
 	for cell := range cells {
-		s.starts[cell] = int32(3 * s.columns.spans[min(cell, grid.Width-1)].first)
+		s.starts[cell] = int32(3 * s.columns.Spans[min(cell, grid.Width-1)].First)
 	}
-	for cell, span := range s.columns.spans {
-		for k, weight := range span.weights {
+	for cell, span := range s.columns.Spans {
+		for k, weight := range span.Weights {
 			s.pairs[k/2*cells+cell][k%2] = weight
 		}
 	}

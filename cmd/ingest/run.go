@@ -47,7 +47,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	inputs := []string{c.Analysis.Config, p.Options().Config.Bank}
+	inputs := []string{c.Analysis.Config, c.Analysis.TextureBank, p.Options().Config.Bank}
 	for _, entry := range entries {
 		inputs = append(inputs, entry.Files...)
 	}
