@@ -11,8 +11,8 @@ import (
 // MaxSide is the longest side, in pixels, of a frame as stored or as shown.
 const MaxSide = 16384
 
-// ErrDamaged, wrapped, takes the place of io.EOF at the end of a source that gave
-// what it could but had data missing.
+// ErrDamaged is wrapped by the error that takes the place of io.EOF at the end of a
+// source that gave what it could but had data missing.
 var ErrDamaged = errors.New("damaged")
 
 // Frame is one timed picture. Its owner reuses it: a decoder calls Reset and

@@ -32,17 +32,18 @@ func chiSquare(v *viewer, perFrame int, expected func(x, y int) float64) float64
 		}
 	}
 	var statistic, bins, restWant, restGot float64
+	add := func(got, want float64) { statistic, bins = statistic+(got-want)*(got-want)/want, bins+1 }
 	for y := range want {
 		for x, mass := range want[y] {
 			if count := draws * mass / total; count < 5 {
 				restWant, restGot = restWant+count, restGot+got[y][x]
 			} else {
-				statistic, bins = statistic+math.Pow(got[y][x]-count, 2)/count, bins+1
+				add(got[y][x], count)
 			}
 		}
 	}
 	if restWant > 0 {
-		statistic, bins = statistic+math.Pow(restGot-restWant, 2)/restWant, bins+1
+		add(restGot, restWant)
 	}
 	return distuv.ChiSquared{K: bins - 1}.Survival(statistic)
 }
