@@ -50,7 +50,7 @@ lint: $(GOLANGCI) ## run the linters and the type checkers
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	flake8 --max-line-length 120 $$(git ls-files '*.py')
 	mypy --strict --ignore-missing-imports --cache-dir /dev/null $$(git ls-files '*.py')
-	tsc --noEmit --allowJs --checkJs --strict --target es2022 --lib es2022,dom,dom.iterable $$(git ls-files '*.js')
+	tsc --noEmit --allowJs --checkJs --strict --target es2022 --module es2022 --lib es2022,dom,dom.iterable $$(git ls-files '*.js')
 
 race: ## run the shorter tests under the race detector
 	go test -race -short -tags $(TAGS) ./...

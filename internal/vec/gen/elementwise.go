@@ -3,16 +3,16 @@ package main
 import (
 	"strings"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	asm "github.com/mmcloughlin/avo/build"
+	op "github.com/mmcloughlin/avo/operand"
 )
 
 // values holds a formula's operands by their parameter names.
-type values map[string]Op
+type values map[string]op.Op
 
 // formula emits what a loop needs once, and returns the loop's body, which gives
 // one vector for each output.
-type formula func(w width) func(v values) []Op
+type formula func(w width) func(v values) []op.Op
 
 // elementwise writes a twin whose element i depends on element i of each input.
 // The parameters are named in comma-separated lists.
@@ -22,7 +22,7 @@ func elementwise(name, outputs, inputs, scalars string, f formula) {
 		parameters += ", " + scalars + " float32"
 	}
 	twin(name, parameters, names(outputs)[0], func(k *kernel) {
-		at := map[string]Mem{}
+		at := map[string]op.Mem{}
 		for _, slice := range names(outputs + ", " + inputs) {
 			at[slice] = k.slice(slice, 4)
 		}
@@ -37,7 +37,7 @@ func elementwise(name, outputs, inputs, scalars string, f formula) {
 					v[input] = w.load(at[input])
 				}
 				for i, result := range body(v) {
-					VMOVUPS(result, at[names(outputs)[i]])
+					asm.VMOVUPS(result, at[names(outputs)[i]])
 				}
 			})
 		})
@@ -47,73 +47,73 @@ func elementwise(name, outputs, inputs, scalars string, f formula) {
 func names(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }
 
 // simply is a formula with one output and nothing to prepare.
-func simply(f func(w width, v values) Op) formula {
-	return func(w width) func(values) []Op {
-		return func(v values) []Op { return []Op{f(w, v)} }
+func simply(f func(w width, v values) op.Op) formula {
+	return func(w width) func(values) []op.Op {
+		return func(v values) []op.Op { return []op.Op{f(w, v)} }
 	}
 }
 
 func elementwiseKernels() {
-	weighted := func(w width, v values) Op { return w.add(w.mul(v["wa"], v["a"]), w.mul(v["wb"], v["b"])) }
+	weighted := func(w width, v values) op.Op { return w.add(w.mul(v["wa"], v["a"]), w.mul(v["wb"], v["b"])) }
 	elementwise("combine", "dst", "a, b", "wa, wb", simply(weighted))
-	elementwise("affine", "dst", "a", "scale, offset", simply(func(w width, v values) Op {
+	elementwise("affine", "dst", "a", "scale, offset", simply(func(w width, v values) op.Op {
 		return w.add(w.mul(v["scale"], v["a"]), v["offset"])
 	}))
-	elementwise("mul", "dst", "a, b", "", simply(func(w width, v values) Op {
+	elementwise("mul", "dst", "a, b", "", simply(func(w width, v values) op.Op {
 		return w.mul(v["a"], v["b"])
 	}))
-	elementwise("products", "dst", "a, b, c, d", "w", simply(func(w width, v values) Op {
+	elementwise("products", "dst", "a, b, c, d", "w", simply(func(w width, v values) op.Op {
 		return w.add(w.mul(v["a"], v["b"]), w.mul(v["w"], w.mul(v["c"], v["d"])))
 	}))
-	elementwise("ratio", "dst", "a, b", "wa, wb, offset", simply(func(w width, v values) Op {
+	elementwise("ratio", "dst", "a, b", "wa, wb, offset", simply(func(w width, v values) op.Op {
 		return w.div(v["a"], w.add(weighted(w, v), v["offset"]))
 	}))
-	elementwise("min", "dst", "a, b, c", "", simply(func(w width, v values) Op {
+	elementwise("min", "dst", "a, b, c", "", simply(func(w width, v values) op.Op {
 		return w.min(w.min(v["a"], v["b"]), v["c"])
 	}))
-	elementwise("squaredDistance", "dst", "x, y", "x0, y0", simply(func(w width, v values) Op {
+	elementwise("squaredDistance", "dst", "x, y", "x0, y0", simply(func(w width, v values) op.Op {
 		dx, dy := w.sub(v["x"], v["x0"]), w.sub(v["y"], v["y0"])
 		return w.add(w.mul(dx, dx), w.mul(dy, dy))
 	}))
-	elementwise("absDiff", "dst", "a, b", "", func(w width) func(values) []Op {
+	elementwise("absDiff", "dst", "a, b", "", func(w width) func(values) []op.Op {
 		magnitude := w.bits(1<<31 - 1)
-		return func(v values) []Op { return []Op{w.and(w.sub(v["a"], v["b"]), magnitude)} }
+		return func(v values) []op.Op { return []op.Op{w.and(w.sub(v["a"], v["b"]), magnitude)} }
 	})
-	elementwise("rectify", "dst", "a", "scale", func(w width) func(values) []Op {
+	elementwise("rectify", "dst", "a", "scale", func(w width) func(values) []op.Op {
 		zero := w.constant(0)
-		return func(v values) []Op { return []Op{w.max(w.mul(v["scale"], v["a"]), zero)} }
+		return func(v values) []op.Op { return []op.Op{w.max(w.mul(v["scale"], v["a"]), zero)} }
 	})
 	elementwise("solve", "u, v", "xx, xy, yy, r, p, q", "", solve)
 	elementwise("peaks", "dst", "centre, left, above, right, below", "floor", peaks)
 }
 
-func solve(w width) func(values) []Op {
+func solve(w width) func(values) []op.Op {
 	one := w.constant(1)
-	return func(v values) []Op {
+	return func(v values) []op.Op {
 		a, b, d := w.add(v["xx"], v["r"]), v["xy"], w.add(v["yy"], v["r"])
 		inverse := w.div(one, w.sub(w.mul(a, d), w.mul(b, b)))
-		return []Op{
+		return []op.Op{
 			w.mul(w.sub(w.mul(d, v["p"]), w.mul(b, v["q"])), inverse),
 			w.mul(w.sub(w.mul(a, v["q"]), w.mul(b, v["p"])), inverse),
 		}
 	}
 }
 
-func peaks(w width) func(values) []Op {
+func peaks(w width) func(values) []op.Op {
 	const less, lessOrEqual = 1, 2
 	one := w.constant(1)
-	return func(v values) []Op {
+	return func(v values) []op.Op {
 		before := w.max(w.max(v["left"], v["above"]), v["floor"])
 		after := w.max(v["right"], v["below"])
 		if w == avx2 {
-			rises := w.apply(VCMPPS, Imm(less), v["centre"], before)
-			holds := w.apply(VCMPPS, Imm(lessOrEqual), v["centre"], after)
-			return []Op{w.and(w.and(rises, holds), one)}
+			rises := w.apply(asm.VCMPPS, op.Imm(less), v["centre"], before)
+			holds := w.apply(asm.VCMPPS, op.Imm(lessOrEqual), v["centre"], after)
+			return []op.Op{w.and(w.and(rises, holds), one)}
 		}
-		rises, both, result := K(), K(), w.register()
-		VCMPPS(Imm(less), v["centre"], before, rises)
-		VCMPPS(Imm(lessOrEqual), v["centre"], after, rises, both)
-		VMOVUPS_Z(one, both, result)
-		return []Op{result}
+		rises, both, result := asm.K(), asm.K(), w.register()
+		asm.VCMPPS(op.Imm(less), v["centre"], before, rises)
+		asm.VCMPPS(op.Imm(lessOrEqual), v["centre"], after, rises, both)
+		asm.VMOVUPS_Z(one, both, result)
+		return []op.Op{result}
 	}
 }

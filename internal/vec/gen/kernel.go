@@ -3,14 +3,14 @@ package main
 import (
 	"fmt"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	. "github.com/mmcloughlin/avo/reg"
+	asm "github.com/mmcloughlin/avo/build"
+	op "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // kernel is a twin being written: a walk over the elements of one slice.
 type kernel struct {
-	index, length Register
+	index, length reg.Register
 	labels        int
 }
 
@@ -19,17 +19,17 @@ type kernel struct {
 func twin(name, parameters, over string, body func(k *kernel)) {
 	signature := fmt.Sprintf("(%s) int", parameters)
 	declared = append(declared, name+"Vector"+signature)
-	TEXT(name+"Vector", NOSPLIT, "func"+signature)
-	Pragma("noescape")
+	asm.TEXT(name+"Vector", asm.NOSPLIT, "func"+signature)
+	asm.Pragma("noescape")
 
-	k := &kernel{index: GP64(), length: Load(Param(over).Len(), GP64())}
-	XORQ(k.index, k.index)
+	k := &kernel{index: asm.GP64(), length: asm.Load(asm.Param(over).Len(), asm.GP64())}
+	asm.XORQ(k.index, k.index)
 	k.when("useAVX2", func() {
 		body(k)
-		VZEROUPPER()
+		asm.VZEROUPPER()
 	})
-	Store(k.index, ReturnIndex(0))
-	RET()
+	asm.Store(k.index, asm.ReturnIndex(0))
+	asm.RET()
 }
 
 func (k *kernel) label() string {
@@ -40,10 +40,10 @@ func (k *kernel) label() string {
 // when runs body if the named flag of package vec is set.
 func (k *kernel) when(flag string, body func()) {
 	skip := k.label()
-	CMPB(NewDataAddr(Symbol{Name: "·" + flag}, 0), Imm(0))
-	JE(LabelRef(skip))
+	asm.CMPB(op.NewDataAddr(op.Symbol{Name: "·" + flag}, 0), op.Imm(0))
+	asm.JE(op.LabelRef(skip))
 	body()
-	Label(skip)
+	asm.Label(skip)
 }
 
 // widest runs body for AVX-512, if the processor has it, and then for AVX2.
@@ -54,42 +54,42 @@ func (k *kernel) widest(body func(w width)) {
 
 // loop repeats body while step more elements remain.
 func (k *kernel) loop(step int, body func()) {
-	top, test, last := k.label(), k.label(), GP64()
-	LEAQ(Mem{Base: k.length, Disp: -step}, last)
-	JMP(LabelRef(test))
-	Label(top)
+	top, test, last := k.label(), k.label(), asm.GP64()
+	asm.LEAQ(op.Mem{Base: k.length, Disp: -step}, last)
+	asm.JMP(op.LabelRef(test))
+	asm.Label(top)
 	body()
-	ADDQ(U32(step), k.index)
-	Label(test)
-	CMPQ(k.index, last)
-	JLE(LabelRef(top))
+	asm.ADDQ(op.U32(step), k.index)
+	asm.Label(test)
+	asm.CMPQ(k.index, last)
+	asm.JLE(op.LabelRef(top))
 }
 
 // repeat runs body until it has counted counter, which is positive, down to 0.
-func (k *kernel) repeat(counter Register, body func()) {
+func (k *kernel) repeat(counter reg.Register, body func()) {
 	top := k.label()
-	Label(top)
+	asm.Label(top)
 	body()
-	DECQ(counter)
-	JNZ(LabelRef(top))
+	asm.DECQ(counter)
+	asm.JNZ(op.LabelRef(top))
 }
 
 // slice returns the current element of a slice parameter.
-func (k *kernel) slice(name string, elementSize uint8) Mem {
-	return Mem{Base: base(name), Index: k.index, Scale: elementSize}
+func (k *kernel) slice(name string, elementSize uint8) op.Mem {
+	return op.Mem{Base: base(name), Index: k.index, Scale: elementSize}
 }
 
-func base(name string) Register    { return Load(Param(name).Base(), GP64()) }
-func integer(name string) Register { return Load(Param(name), GP64()) }
+func base(name string) reg.Register    { return asm.Load(asm.Param(name).Base(), asm.GP64()) }
+func integer(name string) reg.Register { return asm.Load(asm.Param(name), asm.GP64()) }
 
-func address(m Mem) Register {
-	r := GP64()
-	LEAQ(m, r)
+func address(m op.Mem) reg.Register {
+	r := asm.GP64()
+	asm.LEAQ(m, r)
 	return r
 }
 
-func argument(name string) Mem {
-	basic, err := Param(name).Resolve()
+func argument(name string) op.Mem {
+	basic, err := asm.Param(name).Resolve()
 	if err != nil {
 		panic(err)
 	}

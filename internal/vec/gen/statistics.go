@@ -3,20 +3,20 @@ package main
 import (
 	"math"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	asm "github.com/mmcloughlin/avo/build"
+	op "github.com/mmcloughlin/avo/operand"
 )
 
 // statisticsKernels writes the twins of vec's statistics.go, which explains the
 // formulas. They have more constants than AVX2 has registers, so each is loaded
 // where it is used.
 func statisticsKernels() {
-	elementwise("exp", "dst", "a", "", simply(func(w width, v values) Op { return w.exp(v["a"]) }))
-	elementwise("tanh", "dst", "a", "", simply(func(w width, v values) Op {
+	elementwise("exp", "dst", "a", "", simply(func(w width, v values) op.Op { return w.exp(v["a"]) }))
+	elementwise("tanh", "dst", "a", "", simply(func(w width, v values) op.Op {
 		e, one := w.exp(w.mul(w.abs(v["a"]), w.constant(-2))), w.constant(1)
-		return w.apply(VORPS, w.div(w.sub(one, e), w.add(one, e)), w.and(v["a"], w.bits(1<<31)))
+		return w.apply(asm.VORPS, w.div(w.sub(one, e), w.add(one, e)), w.and(v["a"], w.bits(1<<31)))
 	}))
-	elementwise("logCosh", "dst", "a", "", simply(func(w width, v values) Op {
+	elementwise("logCosh", "dst", "a", "", simply(func(w width, v values) op.Op {
 		size := w.abs(v["a"])
 		e := w.exp(w.mul(size, w.constant(-2)))
 		s := w.div(e, w.add(e, w.constant(2)))
@@ -26,9 +26,9 @@ func statisticsKernels() {
 	twin("fourDots", "part *[32]float64, a, b []float64, stride int", "a", fourDots)
 }
 
-func (w width) abs(x Op) Op { return w.and(x, w.bits(1<<31-1)) }
+func (w width) abs(x op.Op) op.Op { return w.and(x, w.bits(1<<31-1)) }
 
-func (w width) polynomial(x Op, coefficients ...float32) Op {
+func (w width) polynomial(x op.Op, coefficients ...float32) op.Op {
 	sum := w.constant(coefficients[0])
 	for _, c := range coefficients[1:] {
 		sum = w.add(w.mul(sum, x), w.constant(c))
@@ -36,24 +36,24 @@ func (w width) polynomial(x Op, coefficients ...float32) Op {
 	return sum
 }
 
-func (w width) exp(x Op) Op {
+func (w width) exp(x op.Op) op.Op {
 	x = w.min(w.max(x, w.constant(-86)), w.constant(86))
 	rounder := w.constant(0x1.8p23)
 	shifted := w.add(w.mul(x, w.constant(math.Log2E)), rounder)
 	rest := w.sub(x, w.mul(w.sub(shifted, rounder), w.constant(math.Ln2)))
 	power := w.polynomial(rest, 1.0/720, 1.0/120, 1.0/24, 1.0/6, 0.5, 1, 1)
-	return w.apply(VPADDD, power, w.apply(VPSLLD, Imm(23), shifted))
+	return w.apply(asm.VPADDD, power, w.apply(asm.VPSLLD, op.Imm(23), shifted))
 }
 
 func fourDots(k *kernel) {
 	const step, stepBytes = 8, 64
-	part, a, stride := Mem{Base: integer("part")}, k.slice("a", 8), integer("stride")
-	rows := []Mem{k.slice("b", 8)}
+	part, a, stride := op.Mem{Base: integer("part")}, k.slice("a", 8), integer("stride")
+	rows := []op.Mem{k.slice("b", 8)}
 	for i := range 3 {
-		rows = append(rows, Mem{Base: address(Mem{Base: rows[i].Base, Index: stride, Scale: 8}), Index: k.index, Scale: 8})
+		rows = append(rows, op.Mem{Base: address(op.Mem{Base: rows[i].Base, Index: stride, Scale: 8}), Index: k.index, Scale: 8})
 	}
 	k.widest(func(w width) {
-		partial := map[int]Op{} // by offset into part
+		partial := map[int]op.Op{} // by offset into part
 		for at := 0; at < len(rows)*stepBytes; at += w.bytes() {
 			partial[at] = w.load(part.Offset(at))
 		}
@@ -62,12 +62,12 @@ func fourDots(k *kernel) {
 				x := w.load(a.Offset(at))
 				for i, row := range rows {
 					sum := partial[i*stepBytes+at]
-					VADDPD(w.apply(VMULPD, row.Offset(at), x), sum, sum)
+					asm.VADDPD(w.apply(asm.VMULPD, row.Offset(at), x), sum, sum)
 				}
 			}
 		})
 		for at := 0; at < len(rows)*stepBytes; at += w.bytes() {
-			VMOVUPS(partial[at], part.Offset(at))
+			asm.VMOVUPS(partial[at], part.Offset(at))
 		}
 	})
 }

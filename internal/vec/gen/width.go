@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	. "github.com/mmcloughlin/avo/reg"
+	asm "github.com/mmcloughlin/avo/build"
+	op "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // width is the number of float32 values in a vector. Its methods emit
@@ -20,53 +20,53 @@ const (
 
 func (w width) bytes() int { return 4 * int(w) }
 
-func (w width) register() VecVirtual {
+func (w width) register() reg.VecVirtual {
 	if w == avx512 {
-		return ZMM()
+		return asm.ZMM()
 	}
-	return YMM()
+	return asm.YMM()
 }
 
 // apply emits an instruction whose last operand is a new register.
-func (w width) apply(instruction func(...Op), operands ...Op) Op {
+func (w width) apply(instruction func(...op.Op), operands ...op.Op) op.Op {
 	result := w.register()
 	instruction(append(operands, result)...)
 	return result
 }
 
-func (w width) load(m Mem) Op      { return w.apply(VMOVUPS, m) }
-func (w width) broadcast(m Mem) Op { return w.apply(VBROADCASTSS, m) }
-func (w width) add(a, b Op) Op     { return w.apply(VADDPS, b, a) }
-func (w width) sub(a, b Op) Op     { return w.apply(VSUBPS, b, a) }
-func (w width) mul(a, b Op) Op     { return w.apply(VMULPS, b, a) }
-func (w width) div(a, b Op) Op     { return w.apply(VDIVPS, b, a) }
-func (w width) and(a, b Op) Op     { return w.apply(VANDPS, b, a) }
+func (w width) load(m op.Mem) op.Op      { return w.apply(asm.VMOVUPS, m) }
+func (w width) broadcast(m op.Mem) op.Op { return w.apply(asm.VBROADCASTSS, m) }
+func (w width) add(a, b op.Op) op.Op     { return w.apply(asm.VADDPS, b, a) }
+func (w width) sub(a, b op.Op) op.Op     { return w.apply(asm.VSUBPS, b, a) }
+func (w width) mul(a, b op.Op) op.Op     { return w.apply(asm.VMULPS, b, a) }
+func (w width) div(a, b op.Op) op.Op     { return w.apply(asm.VDIVPS, b, a) }
+func (w width) and(a, b op.Op) op.Op     { return w.apply(asm.VANDPS, b, a) }
 
 // min and max return b when the two are equal or either is NaN.
-func (w width) min(a, b Op) Op { return w.apply(VMINPS, b, a) }
-func (w width) max(a, b Op) Op { return w.apply(VMAXPS, b, a) }
+func (w width) min(a, b op.Op) op.Op { return w.apply(asm.VMINPS, b, a) }
+func (w width) max(a, b op.Op) op.Op { return w.apply(asm.VMAXPS, b, a) }
 
-func (w width) lerp(a, b, fraction Op) Op { return w.add(a, w.mul(w.sub(b, a), fraction)) }
+func (w width) lerp(a, b, fraction op.Op) op.Op { return w.add(a, w.mul(w.sub(b, a), fraction)) }
 
-func (w width) constant(x float32) Op { return w.bits(math.Float32bits(x)) }
+func (w width) constant(x float32) op.Op { return w.bits(math.Float32bits(x)) }
 
-var constants = map[uint32]Mem{}
+var constants = map[uint32]op.Mem{}
 
-func (w width) bits(pattern uint32) Op {
+func (w width) bits(pattern uint32) op.Op {
 	if _, ok := constants[pattern]; !ok {
-		constants[pattern] = ConstData(fmt.Sprintf("bits%08x", pattern), U32(pattern))
+		constants[pattern] = asm.ConstData(fmt.Sprintf("bits%08x", pattern), op.U32(pattern))
 	}
 	return w.broadcast(constants[pattern])
 }
 
 // transpose turns four AVX2 vectors, of which number k holds the four values of
 // item k and then those of item k+4, into one vector for each of the values.
-func transpose(items [4]Op) [4]Op {
+func transpose(items [4]op.Op) [4]op.Op {
 	w := avx2
-	low01, high01 := w.apply(VUNPCKLPS, items[1], items[0]), w.apply(VUNPCKHPS, items[1], items[0])
-	low23, high23 := w.apply(VUNPCKLPS, items[3], items[2]), w.apply(VUNPCKHPS, items[3], items[2])
-	return [4]Op{
-		w.apply(VUNPCKLPD, low23, low01), w.apply(VUNPCKHPD, low23, low01),
-		w.apply(VUNPCKLPD, high23, high01), w.apply(VUNPCKHPD, high23, high01),
+	low01, high01 := w.apply(asm.VUNPCKLPS, items[1], items[0]), w.apply(asm.VUNPCKHPS, items[1], items[0])
+	low23, high23 := w.apply(asm.VUNPCKLPS, items[3], items[2]), w.apply(asm.VUNPCKHPS, items[3], items[2])
+	return [4]op.Op{
+		w.apply(asm.VUNPCKLPD, low23, low01), w.apply(asm.VUNPCKHPD, low23, low01),
+		w.apply(asm.VUNPCKLPD, high23, high01), w.apply(asm.VUNPCKHPD, high23, high01),
 	}
 }
