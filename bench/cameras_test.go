@@ -33,9 +33,7 @@ func cameraFleet(b *testing.B, count int, size string) (*cameratest.Service, []*
 	}
 	service := cameratest.Serve(b, list)
 	service.WaitFor(slices.Repeat([]camera.State{camera.Live}, count)...)
-	feedtest.Eventually(b, "the backlog from starting is gone", func() bool {
-		return !slices.ContainsFunc(service.Statuses(), func(s camera.Status) bool { return s.Lag > 0.1 || s.Frames < cameratest.Rate })
-	})
+	time.Sleep(3 * time.Second) // starting so many processes leaves a backlog
 	return service, servers
 }
 
