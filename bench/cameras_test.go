@@ -33,7 +33,7 @@ func cameraFleet(b *testing.B, count int, size string) (*cameratest.Service, []*
 	}
 	service := cameratest.Serve(b, list)
 	service.WaitFor(slices.Repeat([]camera.State{camera.Live}, count)...)
-	time.Sleep(3 * time.Second) // starting so many processes leaves a backlog
+	time.Sleep(8 * time.Second) // starting so many processes leaves a backlog, and some drops
 	return service, servers
 }
 
@@ -74,12 +74,14 @@ func BenchmarkCameras(b *testing.B) {
 				delays = cameraDelays(b, subscriber, delays)
 			}
 			seconds, used := b.Elapsed().Seconds(), cameraMeasure(service)
-			lost := 0
+			lost, early := 0, 0
 			for i, after := range service.Statuses() {
+				early += before[i].Dropped
 				lost += after.Dropped - before[i].Dropped + after.Reconnects - before[i].Reconnects
 			}
 			slices.Sort(delays)
 			b.ReportMetric(float64(lost), "drops")
+			b.ReportMetric(float64(early), "drops-at-start")
 			b.ReportMetric(float64(len(delays))/seconds/float64(count), "fps/camera")
 			b.ReportMetric(delays[len(delays)/2], "p50-ms")
 			b.ReportMetric(delays[len(delays)*99/100], "p99-ms")

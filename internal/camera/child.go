@@ -28,7 +28,7 @@ func Main() {
 	if os.Getenv(childVariable) == "" {
 		return
 	}
-	runtime.GOMAXPROCS(2) // one to wait in the decoder, one to work
+	runtime.GOMAXPROCS(1) // the cameras share the cores; within one, waking threads only costs
 	c := &child{events: gob.NewEncoder(os.Stdout)}
 	if err := c.obey(bufio.NewReader(os.Stdin)); !errors.Is(err, io.EOF) {
 		c.send(event{Ended: err.Error()})

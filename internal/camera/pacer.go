@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime"
 	"time"
 
 	"github.com/kinesix/kinesix/picture"
@@ -47,6 +48,7 @@ type pacer struct {
 }
 
 func (p *pacer) Read(_ context.Context, into *picture.Frame) error {
+	runtime.Gosched() // the last frame's analysis comes before the wait for the next
 	dropped, broken := 0, picture.NoBreak
 	for {
 		if err := p.reader.Read(into); err != nil {
