@@ -12,7 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/kinesix/kinesix/filters/gabor"
 	"github.com/kinesix/kinesix/filters/ica"
@@ -118,5 +120,35 @@ func BenchmarkGaborCommands(b *testing.B) {
 		b.ReportMetric(feedTime(b, learn), "s-learn")
 		b.ReportMetric(float64(learn.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, "MB-learn")
 		b.ReportMetric(feedTime(b, exec.Command(program, "fit", filters, "--out", filters+".csv")), "s-fit")
+	}
+}
+
+// BenchmarkGaborNonlinearity checks the paper's claim that tanh and the logistic give
+// the same filters. From 12x12 filters learned with the logistic, it goes on with each
+// for 30 iterations, and reports how well each filter correlates with its twin.
+func BenchmarkGaborNonlinearity(b *testing.B) {
+	openblas.Use()
+	patches, err := patch.Choose(b.Context(), gaborPhotos(b), patch.Options{Size: 12, Count: 500_000})
+	fitMust(b, err)
+	problem, err := gabor.Whiten(patches)
+	fitMust(b, err)
+	for b.Loop() {
+		learned, err := gabor.Learn(b.Context(), patches, gabor.LearnOptions{})
+		fitMust(b, err)
+		var filters []*mat.Dense
+		for _, f := range []ica.Nonlinearity{ica.Logistic, ica.Tanh} {
+			result, err := ica.Infomax(b.Context(), problem, ica.InfomaxOptions{Nonlinearity: f, Start: mat.NewDense(144, 144, learned.Unmixing), MaxIterations: 30})
+			if !errors.As(err, new(*ica.ConvergenceError)) {
+				fitMust(b, err)
+			}
+			b.ReportMetric(result.Residual, "residual-"+string(f))
+			filters = append(filters, problem.Filters(result.Unmixing))
+		}
+		correlations := make([]float64, 144)
+		for i := range correlations {
+			correlations[i] = stat.Correlation(filters[0].RawRowView(i), filters[1].RawRowView(i), nil)
+		}
+		b.ReportMetric(feedMedian(correlations), "median-correlation")
+		b.ReportMetric(float64(floats.Count(func(r float64) bool { return r > 0.95 }, correlations)), "of-144-above-0.95")
 	}
 }
