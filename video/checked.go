@@ -81,7 +81,10 @@ func (r *checked) readFirst(ctx context.Context, into *picture.Frame) error {
 	}
 
 	var err error
-	if r.capture, err = newCapture(gocv.VideoCaptureFileWithAPI(r.path, gocv.VideoCaptureFFmpeg)); err != nil {
+	libav.WithThreads(codecThreads(), func() {
+		r.capture, err = newCapture(gocv.VideoCaptureFileWithAPI(r.path, gocv.VideoCaptureFFmpeg))
+	})
+	if err != nil {
 		return errDoubt
 	}
 	r.foreignErrors = libav.ForeignErrors()

@@ -56,6 +56,7 @@ func Open(ctx context.Context, path string) (*Reader, error) {
 		file.Close()
 		return nil, err
 	}
+	openFiles.Add(1)
 	return r, nil
 }
 
@@ -150,6 +151,9 @@ func (r *Reader) Close() error {
 	}
 	r.route.close()
 	r.route, r.err = nil, os.ErrClosed
+	if r.file != nil {
+		openFiles.Add(-1)
+	}
 	if r.closer == nil {
 		return nil
 	}

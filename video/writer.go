@@ -10,6 +10,7 @@ import (
 	"gocv.io/x/gocv"
 
 	"github.com/kinesix/kinesix/picture"
+	"github.com/kinesix/kinesix/video/internal/libav"
 )
 
 // Writer encodes pictures as H.264 at a constant rate.
@@ -33,7 +34,10 @@ func Create(path string, width, height int, framesPerSecond float64) (*Writer, e
 	if err := os.WriteFile(path, nil, 0o666); err != nil {
 		return nil, withoutPath(err)
 	}
-	encoder, err := gocv.VideoWriterFileWithAPI(path, gocv.VideoCaptureFFmpeg, "avc1", framesPerSecond, width, height, true)
+	var encoder *gocv.VideoWriter
+	libav.WithThreads(codecThreads(), func() {
+		encoder, err = gocv.VideoWriterFileWithAPI(path, gocv.VideoCaptureFFmpeg, "avc1", framesPerSecond, width, height, true)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,12 @@
 
 #include "_cgo_export.h"
 
+static _Thread_local int wanted_threads;
+
+void kx_want_threads(int threads) { wanted_threads = threads; }
+
+int kx_wanted_threads(void) { return wanted_threads; }
+
 static int read_bytes(void *handle, uint8_t *buffer, int size) { return kxRead((uintptr_t)handle, buffer, size); }
 
 static int64_t seek_bytes(void *handle, int64_t offset, int whence) { return kxSeek((uintptr_t)handle, offset, whence); }

@@ -36,6 +36,8 @@ int kx_decoder_resized(void);
 void kx_begin_connecting(void);
 int kx_is_connecting(void);
 void kx_end_connecting(char *text);
+void kx_want_threads(int threads);
+int kx_wanted_threads(void);
 
 // These are FFmpeg's calls, with what they log marked as our own.
 int kx_open_input(AVFormatContext **format, const char *name, const AVInputFormat *kind);
