@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -43,8 +42,6 @@ func feedTime(b *testing.B, commands ...*exec.Cmd) float64 {
 	return time.Since(began).Seconds()
 }
 
-func feedMedian(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-
 // feedBroker keeps an embedded broker running, and returns its URL.
 func feedBroker(b *testing.B) string {
 	feedtest.Embedded(b)
@@ -69,9 +66,9 @@ func BenchmarkPublishing(b *testing.B) {
 				warm = append(warm, feedTime(b, exec.Command(ingest, clip))/base)
 				alone = append(alone, base)
 			}
-			b.ReportMetric(feedMedian(alone), "s-alone")
-			b.ReportMetric(feedMedian(cold), "cold/alone")
-			b.ReportMetric(feedMedian(warm), "warm/alone")
+			b.ReportMetric(median(alone), "s-alone")
+			b.ReportMetric(median(cold), "cold/alone")
+			b.ReportMetric(median(warm), "warm/alone")
 		})
 	}
 }
@@ -161,7 +158,7 @@ func BenchmarkReduceServe(b *testing.B) {
 			b.Fatal(log)
 		}
 	}
-	b.ReportMetric(feedMedian(rates), "frames/s")
+	b.ReportMetric(median(rates), "frames/s")
 }
 
 // BenchmarkWorkers runs a batch of 24 clips on one worker and on two, each pinned
@@ -188,6 +185,6 @@ func BenchmarkWorkers(b *testing.B) {
 		one := batch("0")
 		ratios, rates = append(ratios, one/batch("0", "1")), append(rates, 24*300/one)
 	}
-	b.ReportMetric(feedMedian(ratios), "two/one")
-	b.ReportMetric(feedMedian(rates), "frames/s/worker")
+	b.ReportMetric(median(ratios), "two/one")
+	b.ReportMetric(median(rates), "frames/s/worker")
 }

@@ -21,13 +21,6 @@ import (
 
 const fitSamples = 65000
 
-func fitMust(b *testing.B, err error) {
-	b.Helper()
-	if err != nil {
-		b.Fatal(err)
-	}
-}
-
 func fitMixture() []float32 {
 	values, _ := mixture.New(1, fitSamples, filters.Channels, 0.1, mixture.Six()...)
 	return values
@@ -40,9 +33,9 @@ func fitFootage(b *testing.B, preset string) (values []float32) {
 		b.Fatal(got.Stderr)
 	}
 	files, err := saved.List([]string{dir})
-	fitMust(b, err)
+	must(b, err)
 	for _, file := range files {
-		fitMust(b, saved.Read(b.Context(), file, saved.Handler{Message: func(m *feed.Message) error {
+		must(b, saved.Read(b.Context(), file, saved.Handler{Message: func(m *feed.Message) error {
 			for _, sample := range m.Samples {
 				values = append(values, sample.Channels...)
 			}
@@ -55,11 +48,11 @@ func fitFootage(b *testing.B, preset string) (values []float32) {
 func fitFile(b *testing.B, values []float32, repeats int) string {
 	path := filepath.Join(b.TempDir(), "samples.npy")
 	w, err := npy.Create(path, nil, filters.Channels)
-	fitMust(b, err)
+	must(b, err)
 	for range repeats {
-		fitMust(b, w.Write(values))
+		must(b, w.Write(values))
 	}
-	fitMust(b, w.Commit())
+	must(b, w.Commit())
 	return path
 }
 
@@ -75,29 +68,29 @@ func BenchmarkFit(b *testing.B) {
 				values = fitFootage(b, data)
 			}
 			path, reduce := fitFile(b, values, 1), testbin.Path(b, "cmd/reduce")
-			printed, err := exec.Command("/usr/bin/python3", "fastica.py", path, fmt.Sprint(tolerance)).Output()
+			printed, err := exec.Command(python, "fastica.py", path, fmt.Sprint(tolerance)).Output()
 			if err != nil {
 				b.Skipf("needs python3-sklearn: %v", err)
 			}
 			theirs, err := strconv.ParseFloat(strings.TrimSpace(string(printed)), 64)
-			fitMust(b, err)
+			must(b, err)
 
 			var ours, command []float64
 			for b.Loop() {
 				for seed := range uint64(5) {
 					began := time.Now()
 					samples, err := filters.NewSamples(filters.Channels, 0, seed)
-					fitMust(b, err)
-					fitMust(b, samples.Add(values))
+					must(b, err)
+					must(b, samples.Add(values))
 					_, err = filters.Fit(b.Context(), samples, filters.FitOptions{FastICA: ica.FastICAOptions{Tolerance: tolerance}})
-					fitMust(b, err)
+					must(b, err)
 					ours = append(ours, time.Since(began).Seconds())
 				}
 				command = append(command, feedTime(b, exec.Command(reduce, "fit", path, "--out", path+".json")))
 			}
-			b.ReportMetric(1000*feedMedian(ours), "ms-ours")
-			b.ReportMetric(theirs/feedMedian(ours), "sklearn/ours")
-			b.ReportMetric(feedMedian(command), "s-command")
+			b.ReportMetric(1000*median(ours), "ms-ours")
+			b.ReportMetric(theirs/median(ours), "sklearn/ours")
+			b.ReportMetric(median(command), "s-command")
 		})
 	}
 }

@@ -26,12 +26,12 @@ import (
 
 func gaborPhotos(b *testing.B) (images []*patch.Image) {
 	paths, err := filepath.Glob(filepath.Join(testbin.Data(b, "photos"), "*.iml"))
-	fitMust(b, err)
+	must(b, err)
 	for _, path := range paths {
 		file, err := os.Open(path)
-		fitMust(b, err)
+		must(b, err)
 		m, err := patch.ReadVanHateren(file)
-		fitMust(b, errors.Join(err, file.Close()))
+		must(b, errors.Join(err, file.Close()))
 		images = append(images, m)
 	}
 	return images
@@ -40,8 +40,8 @@ func gaborPhotos(b *testing.B) (images []*patch.Image) {
 func gaborSave(b *testing.B, values []float32, width int) string {
 	path := filepath.Join(b.TempDir(), "table.npy")
 	w, err := npy.Create(path, nil, width)
-	fitMust(b, err)
-	fitMust(b, errors.Join(w.Write(values), w.Commit()))
+	must(b, err)
+	must(b, errors.Join(w.Write(values), w.Commit()))
 	return path
 }
 
@@ -55,17 +55,17 @@ func gaborPicard(b *testing.B, python string, p ica.Problem) (*mat.Dense, float6
 	}
 	out, iterations := filepath.Join(b.TempDir(), "unmixing.npy"), cmp.Or(os.Getenv("PICARD_ITERATIONS"), "20")
 	printed, err := exec.Command(python, "picard_peer.py", gaborSave(b, patches, pixels), gaborSave(b, square, pixels), out, iterations).Output()
-	fitMust(b, err)
+	must(b, err)
 	seconds, err := strconv.ParseFloat(strings.TrimSpace(string(printed)), 64)
-	fitMust(b, err)
+	must(b, err)
 
 	file, err := os.Open(out)
-	fitMust(b, err)
+	must(b, err)
 	defer file.Close()
 	array, err := npy.NewReader(file)
-	fitMust(b, err)
+	must(b, err)
 	_, err = array.Read(square)
-	fitMust(b, err)
+	must(b, err)
 	unmixing := mat.NewDense(pixels, pixels, nil)
 	unmixing.Apply(func(i, j int, _ float64) float64 { return float64(square[i*pixels+j]) }, unmixing)
 	return unmixing, seconds
@@ -82,12 +82,12 @@ func BenchmarkGaborLearn(b *testing.B) {
 	}
 	openblas.Use()
 	patches, err := patch.Choose(b.Context(), gaborPhotos(b), patch.Options{Count: 100_000})
-	fitMust(b, err)
+	must(b, err)
 	problem, err := gabor.Whiten(patches)
-	fitMust(b, err)
+	must(b, err)
 	unmixing, theirs := gaborPicard(b, python, problem)
 	target, err := ica.InfomaxLoss(b.Context(), problem, ica.Tanh, unmixing)
-	fitMust(b, err)
+	must(b, err)
 
 	reached := errors.New("reached")
 	for b.Loop() {
@@ -129,17 +129,17 @@ func BenchmarkGaborCommands(b *testing.B) {
 func BenchmarkGaborNonlinearity(b *testing.B) {
 	openblas.Use()
 	patches, err := patch.Choose(b.Context(), gaborPhotos(b), patch.Options{Size: 12, Count: 500_000})
-	fitMust(b, err)
+	must(b, err)
 	problem, err := gabor.Whiten(patches)
-	fitMust(b, err)
+	must(b, err)
 	for b.Loop() {
 		learned, err := gabor.Learn(b.Context(), patches, gabor.LearnOptions{})
-		fitMust(b, err)
+		must(b, err)
 		var filters []*mat.Dense
 		for _, f := range []ica.Nonlinearity{ica.Logistic, ica.Tanh} {
 			result, err := ica.Infomax(b.Context(), problem, ica.InfomaxOptions{Nonlinearity: f, Start: mat.NewDense(144, 144, learned.Unmixing), MaxIterations: 30})
 			if !errors.As(err, new(*ica.ConvergenceError)) {
-				fitMust(b, err)
+				must(b, err)
 			}
 			b.ReportMetric(result.Residual, "residual-"+string(f))
 			filters = append(filters, problem.Filters(result.Unmixing))
@@ -148,7 +148,7 @@ func BenchmarkGaborNonlinearity(b *testing.B) {
 		for i := range correlations {
 			correlations[i] = stat.Correlation(filters[0].RawRowView(i), filters[1].RawRowView(i), nil)
 		}
-		b.ReportMetric(feedMedian(correlations), "median-correlation")
+		b.ReportMetric(median(correlations), "median-correlation")
 		b.ReportMetric(float64(floats.Count(func(r float64) bool { return r > 0.95 }, correlations)), "of-144-above-0.95")
 	}
 }

@@ -38,7 +38,7 @@ func claimTextures(b *testing.B) (textures []*patch.Image) {
 		unevenness := map[*patch.Image]float64{}
 		for i := range photo.Width / claimTile * (photo.Height / claimTile) {
 			tile, err := photo.Crop(i%(photo.Width/claimTile)*claimTile, i/(photo.Width/claimTile)*claimTile, claimTile, claimTile)
-			fitMust(b, err)
+			must(b, err)
 			var means, spreads [64]float64
 			for j := range means {
 				means[j], spreads[j] = stat.MeanStdDev(claimCut(tile, j%8*16, j/8*16, 16), nil)
@@ -110,7 +110,7 @@ func claimAccuracy(b *testing.B, train, test mat.Matrix, classes int) float64 {
 	var covariance mat.SymDense
 	stat.CovarianceMatrix(&covariance, within, nil)
 	var weights, scores, offsets mat.Dense
-	fitMust(b, weights.Solve(&covariance, means.T()))
+	must(b, weights.Solve(&covariance, means.T()))
 	scores.Mul(test, &weights)
 	offsets.Mul(means, &weights)
 	scores.Apply(func(_, j int, v float64) float64 { return v - offsets.At(j, j)/2 }, &scores)
@@ -127,9 +127,9 @@ func claimAccuracy(b *testing.B, train, test mat.Matrix, classes int) float64 {
 // a mean of 0. The first 8 Gabors are the shipped bank's.
 func claimFilters(b *testing.B) gabor.Filters {
 	filters, err := gabor.Load("testdata/gabors16.npy")
-	fitMust(b, err)
+	must(b, err)
 	shipped, err := gabor.Load("../filters/texture/shipped.npy")
-	fitMust(b, err)
+	must(b, err)
 	half := len(shipped.Values) / 2
 	if !slices.Equal(filters.Values[:half], shipped.Values[:half]) {
 		b.Fatal("gabors16.npy and the shipped bank are from different runs")

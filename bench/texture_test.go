@@ -32,11 +32,11 @@ func (*textureFrames) Close() error { return nil }
 
 func textureClip(b *testing.B, size image.Point) textureFrames {
 	clip, err := video.Open(b.Context(), testbin.Data(b, "clips", "dog.mp4"))
-	fitMust(b, err)
+	must(b, err)
 	defer clip.Close()
 	frames, scaled := make(textureFrames, 60), image.NewRGBA(image.Rectangle{Max: size})
 	for i := range frames {
-		fitMust(b, clip.Read(b.Context(), &frames[i]))
+		must(b, clip.Read(b.Context(), &frames[i]))
 		frames[i].Upright(scaled)
 		frames[i].SetImage(scaled)
 		frames[i].Time = float64(i) / 30
@@ -52,13 +52,13 @@ func BenchmarkTexture(b *testing.B) {
 			frames := textureClip(b, size)
 			timer := func(bank *texture.Bank) func() float64 {
 				p, err := pipeline.New(pipeline.Options{Config: configs.Default(), Texture: bank})
-				fitMust(b, err)
+				must(b, err)
 				job := pipeline.Job{Open: func(context.Context) (pipeline.Source, error) { return new(frames), nil }}
 				return func() float64 {
 					var before, after syscall.Rusage
-					fitMust(b, syscall.Getrusage(syscall.RUSAGE_SELF, &before))
-					fitMust(b, p.Run(b.Context(), job, pipeline.SinkFunc(func(context.Context, *feed.Message) error { return nil })).Err)
-					fitMust(b, syscall.Getrusage(syscall.RUSAGE_SELF, &after))
+					must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &before))
+					must(b, p.Run(b.Context(), job, pipeline.SinkFunc(func(context.Context, *feed.Message) error { return nil })).Err)
+					must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &after))
 					return float64(after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano())
 				}
 			}
@@ -67,7 +67,7 @@ func BenchmarkTexture(b *testing.B) {
 			for b.Loop() {
 				ratios = append(ratios, with()/without())
 			}
-			b.ReportMetric(100*(feedMedian(ratios)-1), "%-added")
+			b.ReportMetric(100*(median(ratios)-1), "%-added")
 		})
 	}
 }

@@ -119,11 +119,22 @@ func (b *Bank) Apply(dst, channels []float32) {
 	if len(dst) != b.Outputs() || len(channels) != b.Inputs() {
 		panic(fmt.Sprintf("filters: %s maps %d to %d, not %d to %d", b.id, b.Inputs(), b.Outputs(), len(channels), len(dst)))
 	}
-	weights := b.weights.RawMatrix().Data
-	for j := range dst {
+	weights, mean, j := b.weights.RawMatrix().Data, b.mean[:len(channels)], 0
+	// Six sums at once hide the time that an addition takes. float64() keeps a product
+	// from being fused with its sum on some processors and not on others.
+	for ; j+6 <= len(dst); j += 6 {
+		var s0, s1, s2, s3, s4, s5 float64
+		for i, c := range channels {
+			x, w := float64(c)-mean[i], (*[6]float64)(weights[i*len(dst)+j:])
+			s0, s1, s2 = s0+float64(x*w[0]), s1+float64(x*w[1]), s2+float64(x*w[2])
+			s3, s4, s5 = s3+float64(x*w[3]), s4+float64(x*w[4]), s5+float64(x*w[5])
+		}
+		*(*[6]float32)(dst[j:]) = [6]float32{float32(s0), float32(s1), float32(s2), float32(s3), float32(s4), float32(s5)}
+	}
+	for ; j < len(dst); j++ {
 		var sum float64
 		for i, c := range channels {
-			sum += (float64(c) - b.mean[i]) * weights[i*len(dst)+j]
+			sum += float64((float64(c) - mean[i]) * weights[i*len(dst)+j])
 		}
 		dst[j] = float32(sum)
 	}

@@ -128,6 +128,6 @@ func (a *Analyzer) Sample(dst []Point, count int, seed uint64, frame int) []Poin
 // at six scales, at one of this frame's points.
 func (a *Analyzer) Colour(dst *[ColourChannels]float32, p *Point) {
 	for i, pyramid := range a.scene.current {
-		sixContrasts(dst[i*Scales:], pyramid, p.column, p.row)
+		sixContrasts(dst[i*Scales:], a.scene.scaler, pyramid, p.column, p.row)
 	}
 }

@@ -26,20 +26,20 @@ func (r *reichardt) measure(previous, current plane.Pyramid, gain float32) {
 	}
 }
 
-func (r *reichardt) channels(dst *[Channels]float32, x, y int) {
+func (r *reichardt) channels(dst *[Channels]float32, scaler *plane.Scaler, x, y int) {
 	for direction, responses := range r {
-		sixContrasts(dst[direction*Scales:], responses, x, y)
+		sixContrasts(dst[direction*Scales:], scaler, responses, x, y)
 	}
 }
 
 // sixContrasts gives iLab's six scales of a feature at one point, finest first:
 // |centre - surround| for centre levels 0, 1 and 2, and surrounds 3 and 4 levels
 // coarser.
-func sixContrasts(dst []float32, feature plane.Pyramid, x, y int) {
+func sixContrasts(dst []float32, scaler *plane.Scaler, feature plane.Pyramid, x, y int) {
 	for centre := range 3 {
-		value := feature.At(centre, x, y)
+		value := scaler.At(feature, centre, x, y)
 		for i := range 2 {
-			difference := value - feature.At(centre+3+i, x, y)
+			difference := value - scaler.At(feature, centre+3+i, x, y)
 			dst[2*centre+i] = max(difference, -difference)
 		}
 	}

@@ -31,28 +31,33 @@ func (s *sampler) draw(points []Point, m *plane.Plane, seed, frame uint64) []Poi
 
 	s.source.Seed(seed, frame)
 	random := rand.New(&s.source)
-	y, above := 0, 0.0
+	var at cursor
 	for i := range points {
 		// A hair under the whole, so that rounding cannot run off the last row.
 		target := float64((float64(i) + random.Float64()) / float64(len(points)) * total * (1 - 1e-9))
-		for ; above+s.rows[y] <= target; y++ {
-			above += s.rows[y]
+		for at.above+s.rows[at.row] <= target {
+			at = cursor{row: at.row + 1, above: at.above + s.rows[at.row]}
 		}
-		points[i].column, points[i].row = find(m.Row(y), target-above), y
+		at.advance(m.Row(at.row), target-at.above)
+		points[i].column, points[i].row = at.column, at.row
 	}
 	return points
 }
 
-// find returns the cell in which a row's running mass passes target.
-func find(row []float32, target float64) (x int) {
-	for i, mass := range row {
-		if mass == 0 {
-			continue
-		}
-		x = i
-		if target -= float64(mass); target < 0 {
-			break
+// cursor is a place in a map, read in order.
+type cursor struct {
+	row, column int
+	above       float64 // the mass of the rows before
+	next        int     // the first cell of the row that is not in passed
+	passed      float64
+}
+
+// advance moves to the cell in which the row's running mass passes target. It never
+// stops on a cell without mass.
+func (c *cursor) advance(row []float32, target float64) {
+	for ; c.next < len(row) && c.passed <= target; c.next++ {
+		if mass := row[c.next]; mass > 0 {
+			c.column, c.passed = c.next, c.passed+float64(mass)
 		}
 	}
-	return x
 }

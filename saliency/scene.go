@@ -81,7 +81,7 @@ func (s *scene) expect(points int) {
 
 func (s *scene) channels(dst *[Channels]float32, x, y int) {
 	if s.reichardt != nil {
-		s.reichardt.channels(dst, x, y)
+		s.reichardt.channels(dst, s.scaler, x, y)
 		return
 	}
 	s.tracker.channels(dst, x, y, s.gain)

@@ -117,7 +117,7 @@ func (t *tracker) channels(dst *[Channels]float32, x, y int, gain float32) {
 	u, v := t.finest(x, y)
 	for scale := range Scales {
 		if scale > 0 {
-			u, v = t.u.At(scale, x, y), t.v.At(scale, x, y)
+			u, v = t.scaler.At(t.u, scale, x, y), t.scaler.At(t.v, scale, x, y)
 		}
 		dst[Right*Scales+scale], dst[Left*Scales+scale] = max(gain*u, 0), max(-gain*u, 0)
 		dst[Down*Scales+scale], dst[Up*Scales+scale] = max(gain*v, 0), max(-gain*v, 0)

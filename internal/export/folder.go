@@ -24,9 +24,10 @@ type folder struct {
 	dir     string
 	options Options
 
-	mu   sync.Mutex
-	open map[stream]*result
-	uses map[string]int // of each file name, in lower case as some file systems compare them
+	mu     sync.Mutex
+	open   map[stream]*result
+	uses   map[string]int // of each file name, in lower case as some file systems compare them
+	inputs map[stamp][]string
 }
 
 func (f *folder) write(m *feed.Message) error {
@@ -62,7 +63,7 @@ func (f *folder) result(key stream, m *feed.Message) (*result, error) {
 	}
 	r := &result{path: f.path(stem)}
 	var err error
-	if r.output, err = newOutput(r.path, f.options); err != nil {
+	if r.output, err = newOutput(r.path, Options{Format: f.options.Format, Inputs: f.suspects(r.path)}); err != nil {
 		return nil, err
 	}
 	if m.Type == feed.TypeStart && !m.Live {
@@ -70,6 +71,23 @@ func (f *folder) result(key stream, m *feed.Message) (*result, error) {
 	}
 	f.open[key] = r
 	return r, nil
+}
+
+// suspects narrows the inputs to those that could be the file at path. To compare each
+// output of a large batch with every input would take longer than the batch.
+func (f *folder) suspects(path string) []string {
+	existing, exists := stampOf(path)
+	if !exists {
+		return nil
+	}
+	if f.inputs == nil {
+		f.inputs = map[stamp][]string{}
+		for _, input := range f.options.Inputs {
+			known, _ := stampOf(input)
+			f.inputs[known] = append(f.inputs[known], input)
+		}
+	}
+	return f.inputs[existing]
 }
 
 func (f *folder) path(stem string) string { return filepath.Join(f.dir, stem+"."+f.options.Format) }

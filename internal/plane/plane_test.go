@@ -59,8 +59,8 @@ func TestLevelsShareTheirCentre(t *testing.T) {
 		scaler.Build(p, 0)
 		scaler.Expand(back, 0, p[2], 2)
 		x, y := rapid.IntRange(13, width-14).Draw(t, "x"), rapid.IntRange(13, height-14).Draw(t, "y")
-		if want := slope(x, y); math.Abs(float64(back.At(x, y)-want)) > 1e-3 || math.Abs(float64(p.At(2, x, y)-want)) > 1e-3 {
-			t.Fatalf("expanded %v, interpolated %v, want %v", back.At(x, y), p.At(2, x, y), want)
+		if want := slope(x, y); math.Abs(float64(back.At(x, y)-want)) > 1e-3 || math.Abs(float64(scaler.At(p, 2, x, y)-want)) > 1e-3 {
+			t.Fatalf("expanded %v, interpolated %v, want %v", back.At(x, y), scaler.At(p, 2, x, y), want)
 		}
 	})
 }

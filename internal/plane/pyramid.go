@@ -20,14 +20,6 @@ func NewPyramid(width, height, levels int) Pyramid {
 // Like returns a pyramid of zeros with p's sizes.
 func (p Pyramid) Like() Pyramid { return NewPyramid(p[0].Width, p[0].Height, len(p)) }
 
-// At interpolates a level at the point that is (x, y) on level 0.
-func (p Pyramid) At(level, x, y int) float32 {
-	fine, coarse := p[0], p[level]
-	atX, atY := locate(x, fine.Width, coarse.Width, level), locate(y, fine.Height, coarse.Height, level)
-	column, row := int(atX), int(atY)
-	return vec.Bilinear(coarse.from(column, row), coarse.Stride, atX-float32(column), atY-float32(row))
-}
-
 // locate returns where position i of fine lies among coarse, which is the given
 // number of levels coarser.
 func locate(i, fine, coarse, levels int) float32 {
@@ -56,7 +48,7 @@ func NewScaler(p Pyramid) *Scaler {
 	}
 	for fine, a := range p {
 		s.axes[fine] = make([][2]axis, len(p))
-		for coarse := fine + 1; coarse < len(p); coarse++ {
+		for coarse := fine; coarse < len(p); coarse++ {
 			b := p[coarse]
 			s.axes[fine][coarse] = [2]axis{
 				newAxis(a.Stride+2*align, a.Width, b.Width, coarse-fine),
@@ -122,4 +114,10 @@ func (s *Scaler) ExpandWindow(dst *Plane, left, top, fine int, src *Plane, coars
 		above := wide[(int(row)-first)*stride:]
 		vec.Combine(dst.Pix[y*stride:][:stride], above, above[stride:], 1-fractions[y], fractions[y])
 	}
+}
+
+// At interpolates a level at the point that is (x, y) on level 0.
+func (s *Scaler) At(p Pyramid, level, x, y int) float32 {
+	across, down, src := &s.axes[0][level][0], &s.axes[0][level][1], p[level]
+	return vec.Bilinear(src.from(int(across.index[x]), int(down.index[y])), src.Stride, across.fraction[x], down.fraction[y])
 }

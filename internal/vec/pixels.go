@@ -1,7 +1,9 @@
 package vec
 
-// The weights of SumRows and of SumPixels add up to at most these, which keeps
-// their sums within 15 and 31 bits.
+import "encoding/binary"
+
+// The weights of SumRows and of SumPixels are 0 or more and add up to at most these,
+// which keeps their sums within 15 and 31 bits.
 const (
 	RowWeight   = 128
 	PixelWeight = 1 << 14
@@ -11,11 +13,24 @@ const (
 func SumRows(dst []int16, src []byte, stride int, weights []int16) {
 	src = src[:len(dst)+(len(weights)-1)*stride]
 	done := sumRowsVector(dst, src, stride, weights)
-	dst, src = dst[done:], src[done:]
-	clear(dst)
-	for k, weight := range weights {
-		for i, x := range src[k*stride:][:len(dst)] {
-			dst[i] += weight * int16(x)
+	// Four sums fit side by side in a word, since none overflows its 16 bits.
+	const evenBytes = 0x00ff00ff00ff00ff
+	for ; done+8 <= len(dst); done += 8 {
+		var even, odd uint64
+		for k, weight := range weights {
+			eight := binary.LittleEndian.Uint64(src[done+k*stride:])
+			even += uint64(weight) * (eight & evenBytes)
+			odd += uint64(weight) * (eight >> 8 & evenBytes)
+		}
+		*(*[8]int16)(dst[done:]) = [8]int16{
+			int16(even), int16(odd), int16(even >> 16), int16(odd >> 16),
+			int16(even >> 32), int16(odd >> 32), int16(even >> 48), int16(odd >> 48),
+		}
+	}
+	for i := done; i < len(dst); i++ {
+		dst[i] = 0
+		for k, weight := range weights {
+			dst[i] += weight * int16(src[i+k*stride])
 		}
 	}
 }

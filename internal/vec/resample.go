@@ -12,7 +12,15 @@ func Convolve(dst, src []float32, step int, taps []float32) {
 	for i, x := range src[:len(dst)] {
 		dst[i] = taps[0] * x
 	}
-	for k := 1; k < len(taps); k++ {
+	k := 1
+	for ; k+4 <= len(taps); k += 4 { // four taps a sweep, as memory is the limit
+		t, n := [4]float32(taps[k:]), len(dst)
+		a, b, c, d := src[k*step:][:n], src[(k+1)*step:][:n], src[(k+2)*step:][:n], src[(k+3)*step:][:n]
+		for i := range dst {
+			dst[i] = dst[i] + float32(t[0]*a[i]) + float32(t[1]*b[i]) + float32(t[2]*c[i]) + float32(t[3]*d[i])
+		}
+	}
+	for ; k < len(taps); k++ {
 		tap := taps[k]
 		for i, x := range src[k*step:][:len(dst)] {
 			dst[i] += float32(tap * x)
