@@ -28,7 +28,7 @@ test: ## run the tests
 	go test -tags $(TAGS) ./...
 
 bench: ## time each stage and the whole commands; BENCH=regexp picks some
-	@scripts/setup.sh build test
+	@scripts/setup.sh build test bench
 	go test -tags $(TAGS) -p 1 -run '^$$' -bench '$(or $(value BENCH),.)' -timeout 60m ./saliency ./bench
 
 install: build ## install under PREFIX

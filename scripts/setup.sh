@@ -1,12 +1,13 @@
 #!/bin/sh
 # Installs the system packages that are missing for the given jobs: build, test,
-# lint or dist. Where there is no apt, it names them and lets the job try.
+# bench, lint or dist. Where there is no apt, it names them and lets the job try.
 set -eu
 
 packages() {
 	case $1 in
 	build) echo g++ pkg-config libopencv-dev libavcodec-dev libavformat-dev libswscale-dev libopenblas-dev ;;
 	test) echo ffmpeg nats-server chromium python3-pandas python3-sklearn ;;
+	bench) echo python3-opencv ;;
 	lint) echo shellcheck flake8 mypy node-typescript ;;
 	dist) echo dpkg-dev ;;
 	*) echo "setup: unknown job $1" >&2 && exit 2 ;;
