@@ -7,6 +7,9 @@ LDFLAGS := -s -w -X github.com/kinesix/kinesix/internal/cli.Version=$(VERSION)
 PURE := ./cmd/reduce ./configs ./feed ./filters/... ./picture ./pipeline ./saliency
 GOLANGCI := .tools/golangci-lint-v2.15.0
 
+# Property tests draw the same cases every time. RAPID_SEED=0 draws new ones.
+export RAPID_SEED ?= 1
+
 .PHONY: help build demo test bench install uninstall dist lint race purego cross generated clean
 
 help: ## list the targets

@@ -129,13 +129,13 @@ func (p *Pipeline) Fingerprint() string {
 	return fmt.Sprintf("%s %+v %t %t %q %v %v", p.model, o.Config, o.Channels, o.Colour, o.Texture.ID(), o.Start, o.Duration)
 }
 
-// RunAll runs the jobs in order, enough at a time to keep every core busy, and calls
+// RunAll runs the jobs in order, GOMAXPROCS of them at a time, and calls
 // done, from one goroutine at a time, as each ends. After ctx is cancelled no more
 // jobs start, and done is not called for them.
 func (p *Pipeline) RunAll(ctx context.Context, jobs []Job, sink Sink, done func(Job, Result)) {
 	var running errgroup.Group
 	var reporting sync.Mutex
-	running.SetLimit(runtime.GOMAXPROCS(0) + 1) // the extra one fills the time that another waits for a disk
+	running.SetLimit(runtime.GOMAXPROCS(0))
 	for _, job := range jobs {
 		running.Go(func() error {
 			if ctx.Err() == nil {

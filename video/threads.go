@@ -16,14 +16,14 @@ const (
 var openFiles atomic.Int64
 
 // codecThreads is the share of the cores for a clip that claims so many frames, or 0.
-// Frames wait on one another, so a clip that runs alone needs a few more threads than
+// Frames wait on one another, so a clip that runs alone needs more threads than
 // cores to keep them busy. One thread is the cheapest when other clips do that.
 func codecThreads(frames int) int {
 	cores := runtime.GOMAXPROCS(0)
 	if cores == 1 {
 		return 1
 	}
-	threads := min((cores+2)/int(max(openFiles.Load(), 1)), mostThreads)
+	threads := min((cores+1)/int(max(openFiles.Load(), 1)), mostThreads)
 	if frames == 0 || frames > longClip {
 		return max(threads, 2)
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"runtime"
 
 	"github.com/kinesix/kinesix/internal/record"
 	"github.com/kinesix/kinesix/internal/sources"
@@ -27,6 +28,11 @@ type Recordings struct {
 
 // Run runs the clips, several at a time, and tells the report how each ends.
 func Run(ctx context.Context, p *pipeline.Pipeline, clips []sources.Entry, sink pipeline.Sink, recordings Recordings, report *Report) {
+	// A goroutine that waits for the decoder or the disk still holds a place, so the cores
+	// are busy only with one place to spare.
+	if cores := runtime.GOMAXPROCS(0); cores > 1 && len(clips) > 0 {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores + 1))
+	}
 	jobs := make([]pipeline.Job, len(clips))
 	for i, entry := range clips {
 		c := &clip{entry: entry, options: p.Options(), recordings: recordings, report: report}
