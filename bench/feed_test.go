@@ -25,23 +25,6 @@ func feedClip(b *testing.B, loops int) string {
 	return cliptest.Make(b, "clip.mp4", fmt.Sprintf("-stream_loop %d -i %% -c copy", loops-1), clip)
 }
 
-// feedTime runs the commands at once, discarding their output, and times them.
-func feedTime(b *testing.B, commands ...*exec.Cmd) float64 {
-	began := time.Now()
-	for _, cmd := range commands {
-		cmd.Stderr = new(strings.Builder)
-		if err := cmd.Start(); err != nil {
-			b.Fatal(err)
-		}
-	}
-	for _, cmd := range commands {
-		if err := cmd.Wait(); err != nil {
-			b.Fatalf("%s: %v\n%s", cmd, err, cmd.Stderr)
-		}
-	}
-	return time.Since(began).Seconds()
-}
-
 // feedBroker keeps an embedded broker running, and returns its URL.
 func feedBroker(b *testing.B) string {
 	feedtest.Embedded(b)
@@ -61,9 +44,9 @@ func BenchmarkPublishing(b *testing.B) {
 			var cold, warm, alone []float64
 			for b.Loop() {
 				feedtest.StopEmbedded(b, home)
-				base := feedTime(b, exec.Command(ingest, clip, "--out", "-"))
-				cold = append(cold, feedTime(b, exec.Command(ingest, clip))/base)
-				warm = append(warm, feedTime(b, exec.Command(ingest, clip))/base)
+				base := together(b, exec.Command(ingest, clip, "--out", "-"))
+				cold = append(cold, together(b, exec.Command(ingest, clip))/base)
+				warm = append(warm, together(b, exec.Command(ingest, clip))/base)
 				alone = append(alone, base)
 			}
 			b.ReportMetric(median(alone), "s-alone")
@@ -153,7 +136,7 @@ func BenchmarkReduceServe(b *testing.B) {
 	for b.Loop() {
 		stored := feedCameras(b, feedBroker(b), 75, true)
 		cmd := exec.Command(testbin.Path(b, "cmd/reduce"), "serve", "--bank", "laguerre", "--no-follow")
-		rates = append(rates, float64(stored)/feedTime(b, cmd))
+		rates = append(rates, float64(stored)/together(b, cmd))
 		if log := fmt.Sprint(cmd.Stderr); !strings.Contains(log, fmt.Sprintf("Reduced %d frames", stored)) {
 			b.Fatal(log)
 		}
@@ -173,12 +156,12 @@ func BenchmarkWorkers(b *testing.B) {
 		cliptest.Write(b, filepath.Join(dir, fmt.Sprint(i, ".mp4")), clip)
 	}
 	batch := func(cores ...string) float64 {
-		feedTime(b, exec.Command(ingest, "submit", dir))
+		together(b, exec.Command(ingest, "submit", dir))
 		var workers []*exec.Cmd
 		for _, core := range cores {
 			workers = append(workers, exec.Command("taskset", "-c", core, ingest, "work", "--root", dir, "--until-empty"))
 		}
-		return feedTime(b, workers...)
+		return together(b, workers...)
 	}
 	var ratios, rates []float64
 	for b.Loop() {

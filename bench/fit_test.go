@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -86,7 +85,7 @@ func BenchmarkFit(b *testing.B) {
 					must(b, err)
 					ours = append(ours, time.Since(began).Seconds())
 				}
-				command = append(command, feedTime(b, exec.Command(reduce, "fit", path, "--out", path+".json")))
+				command = append(command, together(b, exec.Command(reduce, "fit", path, "--out", path+".json")))
 			}
 			b.ReportMetric(1000*median(ours), "ms-ours")
 			b.ReportMetric(theirs/median(ours), "sklearn/ours")
@@ -99,8 +98,8 @@ func BenchmarkFit(b *testing.B) {
 func BenchmarkFitTenMillion(b *testing.B) {
 	path, reduce := fitFile(b, fitMixture(), 1+10_000_000/fitSamples), testbin.Path(b, "cmd/reduce")
 	for b.Loop() {
-		cmd := exec.Command(reduce, "fit", path, "--out", path+".json")
-		b.ReportMetric(feedTime(b, cmd), "s-command")
-		b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, "MB-resident")
+		used := measure(b, reduce, "fit", path, "--out", path+".json")
+		b.ReportMetric(used.wall, "s-command")
+		b.ReportMetric(used.megabytes, "MB-resident")
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -116,10 +115,10 @@ func BenchmarkGaborLearn(b *testing.B) {
 func BenchmarkGaborCommands(b *testing.B) {
 	program, filters := testbin.Path(b, "cmd/gabor"), filepath.Join(b.TempDir(), "filters.npy")
 	for b.Loop() {
-		learn := exec.Command(program, "learn", testbin.Data(b, "photos"), "--turns", "--rounds", "4", "--tolerance", "1", "--out", filters)
-		b.ReportMetric(feedTime(b, learn), "s-learn")
-		b.ReportMetric(float64(learn.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, "MB-learn")
-		b.ReportMetric(feedTime(b, exec.Command(program, "fit", filters, "--out", filters+".csv")), "s-fit")
+		learning := measure(b, program, "learn", testbin.Data(b, "photos"), "--turns", "--rounds", "4", "--tolerance", "1", "--out", filters)
+		b.ReportMetric(learning.wall, "s-learn")
+		b.ReportMetric(learning.megabytes, "MB-learn")
+		b.ReportMetric(together(b, exec.Command(program, "fit", filters, "--out", filters+".csv")), "s-fit")
 	}
 }
 

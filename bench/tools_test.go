@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -29,16 +28,36 @@ func must(b *testing.B, err error) {
 // cost is what a program used.
 type cost struct{ wall, cpu, megabytes float64 }
 
+// measure runs a program under GNU time. Started directly, it would be charged with
+// this process's own peak of memory.
 func measure(b *testing.B, program string, args ...string) cost {
 	b.Helper()
-	cmd, began := exec.Command(program, args...), time.Now()
-	var complaints strings.Builder
-	cmd.Stderr = &complaints
-	if err := cmd.Run(); err != nil {
-		b.Fatalf("%s: %v\n%s", cmd, err, complaints.String())
+	peak := filepath.Join(b.TempDir(), "kilobytes")
+	cmd := exec.Command("time", append([]string{"-f", "%M", "-o", peak, program}, args...)...)
+	used := cost{wall: together(b, cmd)}
+	used.cpu = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+	text, err := os.ReadFile(peak)
+	must(b, err)
+	_, err = fmt.Sscan(string(text), &used.megabytes)
+	must(b, err)
+	used.megabytes /= 1024
+	return used
+}
+
+// together runs the commands at once, discarding their output, and times them.
+func together(b *testing.B, commands ...*exec.Cmd) float64 {
+	b.Helper()
+	began := time.Now()
+	for _, cmd := range commands {
+		cmd.Stderr = new(strings.Builder)
+		must(b, cmd.Start())
 	}
-	state := cmd.ProcessState
-	return cost{time.Since(began).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024}
+	for _, cmd := range commands {
+		if err := cmd.Wait(); err != nil {
+			b.Fatalf("%s: %v\n%s", cmd, err, cmd.Stderr)
+		}
+	}
+	return time.Since(began).Seconds()
 }
 
 func ffmpeg(b *testing.B, args ...string) cost {

@@ -7,7 +7,7 @@ packages() {
 	case $1 in
 	build) echo g++ pkg-config libopencv-dev libavcodec-dev libavformat-dev libswscale-dev libopenblas-dev ;;
 	test) echo ffmpeg nats-server chromium python3-pandas python3-sklearn ;;
-	bench) echo python3-opencv ;;
+	bench) echo python3-opencv time ;;
 	lint) echo shellcheck flake8 mypy node-typescript ;;
 	dist) echo dpkg-dev ;;
 	*) echo "setup: unknown job $1" >&2 && exit 2 ;;

@@ -104,16 +104,10 @@ func (s *Scaler) Expand(dst *Plane, fine int, src *Plane, coarse int) {
 // left corner is at (left, top).
 func (s *Scaler) ExpandWindow(dst *Plane, left, top, fine int, src *Plane, coarse int) {
 	across, down := &s.axes[fine][coarse][0], &s.axes[fine][coarse][1]
-	rows, fractions := down.index[top:top+dst.Height], down.fraction[top:]
-	first, last := int(rows[0]), min(int(rows[dst.Height-1])+1, src.Height-1)
-	wide, stride := s.wide, dst.Stride
-	for y := first; y <= last; y++ {
-		vec.Stretch(wide[(y-first)*stride:][:stride], src.from(0, y), across.index[left:], across.fraction[left:])
-	}
-	for y, row := range rows {
-		above := wide[(int(row)-first)*stride:]
-		vec.Combine(dst.Pix[y*stride:][:stride], above, above[stride:], 1-fractions[y], fractions[y])
-	}
+	rows, stride := down.index[top:top+dst.Height], dst.Stride
+	first, end := int(rows[0]), min(int(rows[dst.Height-1])+2, src.Height)
+	vec.Stretch(s.wide[first*stride:end*stride], src.from(0, first), src.Stride, across.index[left:left+stride], across.fraction[left:])
+	vec.MixRows(dst.Pix, s.wide, stride, rows, down.fraction[top:])
 }
 
 // At interpolates a level at the point that is (x, y) on level 0.

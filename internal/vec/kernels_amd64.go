@@ -53,7 +53,10 @@ func convolveVector(dst []float32, src []float32, step int, taps []float32) int
 func decimateVector(dst []float32, src []float32, taps []float32) int
 
 //go:noescape
-func stretchVector(dst []float32, src []float32, index []int32, fraction []float32) int
+func mixRowsVector(dst []float32, src []float32, stride int, index []int32, fraction []float32) int
+
+//go:noescape
+func stretchVector(dst []float32, src []float32, rows int, srcStride int, index []int32, fraction []float32) int
 
 //go:noescape
 func warpVector(dst []float32, x []float32, y []float32, src []float32, stride int, maxX float32, maxY float32) int

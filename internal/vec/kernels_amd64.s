@@ -830,20 +830,95 @@ l1:
 // func convolveVector(dst []float32, src []float32, step int, taps []float32) int
 // Requires: AVX, AVX512F
 TEXT ·convolveVector(SB), NOSPLIT, $0-88
-	MOVQ dst_len+8(FP), CX
-	XORQ AX, AX
-	CMPB ·useAVX2+0(SB), $0x00
-	JE   l1
-	MOVQ dst_base+0(FP), DX
-	MOVQ src_base+24(FP), BX
-	MOVQ step+48(FP), SI
-	SHLQ $0x02, SI
-	CMPB ·useAVX512+0(SB), $0x00
-	JE   l2
-	LEAQ -96(CX), DI
-	JMP  l4
+	MOVQ         dst_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         src_base+24(FP), BX
+	MOVQ         step+48(FP), SI
+	SHLQ         $0x02, SI
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	MOVQ         taps_len+64(FP), DI
+	CMPQ         SI, $0x04
+	JNE          l3
+	CMPQ         DI, $0x10
+	JG           l3
+	VBROADCASTSS bits00000001<>+0(SB), Z0
+	SUBQ         $0x10, CX
+	LEAQ         -96(CX), R8
+	JMP          l5
+
+l4:
+	VMOVUPS      (BX)(AX*4), Z1
+	VMOVUPS      64(BX)(AX*4), Z2
+	VBROADCASTSS bits80000000<>+0(SB), Z3
+	VMOVUPS      128(BX)(AX*4), Z4
+	VBROADCASTSS bits80000000<>+0(SB), Z5
+	VMOVUPS      192(BX)(AX*4), Z6
+	VBROADCASTSS bits80000000<>+0(SB), Z7
+	VMOVUPS      256(BX)(AX*4), Z8
+	VBROADCASTSS bits80000000<>+0(SB), Z9
+	VMOVUPS      320(BX)(AX*4), Z10
+	VBROADCASTSS bits80000000<>+0(SB), Z11
+	VMOVUPS      384(BX)(AX*4), Z12
+	VBROADCASTSS bits80000000<>+0(SB), Z13
+	VMOVUPS      ramp<>+0(SB), Z14
+	MOVQ         taps_base+56(FP), R9
+	MOVQ         DI, R10
+
+l6:
+	VBROADCASTSS (R9), Z15
+	VMOVAPS      Z1, Z16
+	VPERMT2PS    Z2, Z14, Z16
+	VMULPS       Z16, Z15, Z16
+	VADDPS       Z16, Z3, Z3
+	VMOVAPS      Z2, Z16
+	VPERMT2PS    Z4, Z14, Z16
+	VMULPS       Z16, Z15, Z16
+	VADDPS       Z16, Z5, Z5
+	VMOVAPS      Z4, Z16
+	VPERMT2PS    Z6, Z14, Z16
+	VMULPS       Z16, Z15, Z16
+	VADDPS       Z16, Z7, Z7
+	VMOVAPS      Z6, Z16
+	VPERMT2PS    Z8, Z14, Z16
+	VMULPS       Z16, Z15, Z16
+	VADDPS       Z16, Z9, Z9
+	VMOVAPS      Z8, Z16
+	VPERMT2PS    Z10, Z14, Z16
+	VMULPS       Z16, Z15, Z16
+	VADDPS       Z16, Z11, Z11
+	VMOVAPS      Z10, Z16
+	VPERMT2PS    Z12, Z14, Z16
+	VMULPS       Z16, Z15, Z15
+	VADDPS       Z15, Z13, Z13
+	VPADDD       Z0, Z14, Z14
+	ADDQ         $0x04, R9
+	DECQ         R10
+	JNZ          l6
+	VMOVUPS      Z3, (DX)(AX*4)
+	VMOVUPS      Z5, 64(DX)(AX*4)
+	VMOVUPS      Z7, 128(DX)(AX*4)
+	VMOVUPS      Z9, 192(DX)(AX*4)
+	VMOVUPS      Z11, 256(DX)(AX*4)
+	VMOVUPS      Z13, 320(DX)(AX*4)
+	ADDQ         $0x00000060, AX
+
+l5:
+	CMPQ AX, R8
+	JLE  l4
+	ADDQ $0x10, CX
 
 l3:
+l2:
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l7
+	LEAQ -96(CX), DI
+	JMP  l9
+
+l8:
 	VBROADCASTSS bits80000000<>+0(SB), Z0
 	VBROADCASTSS bits80000000<>+0(SB), Z1
 	VBROADCASTSS bits80000000<>+0(SB), Z2
@@ -854,7 +929,7 @@ l3:
 	MOVQ         taps_base+56(FP), R9
 	MOVQ         taps_len+64(FP), R10
 
-l5:
+l10:
 	VBROADCASTSS (R9), Z6
 	VMULPS       (R8), Z6, Z7
 	VADDPS       Z7, Z0, Z0
@@ -871,7 +946,7 @@ l5:
 	ADDQ         SI, R8
 	ADDQ         $0x04, R9
 	DECQ         R10
-	JNZ          l5
+	JNZ          l10
 	VMOVUPS      Z0, (DX)(AX*4)
 	VMOVUPS      Z1, 64(DX)(AX*4)
 	VMOVUPS      Z2, 128(DX)(AX*4)
@@ -880,20 +955,20 @@ l5:
 	VMOVUPS      Z5, 320(DX)(AX*4)
 	ADDQ         $0x00000060, AX
 
-l4:
+l9:
 	CMPQ AX, DI
-	JLE  l3
+	JLE  l8
 	LEAQ -32(CX), DI
-	JMP  l7
+	JMP  l12
 
-l6:
+l11:
 	VBROADCASTSS bits80000000<>+0(SB), Z0
 	VBROADCASTSS bits80000000<>+0(SB), Z1
 	LEAQ         (BX)(AX*4), R8
 	MOVQ         taps_base+56(FP), R9
 	MOVQ         taps_len+64(FP), R10
 
-l8:
+l13:
 	VBROADCASTSS (R9), Z2
 	VMULPS       (R8), Z2, Z3
 	VADDPS       Z3, Z0, Z0
@@ -902,43 +977,43 @@ l8:
 	ADDQ         SI, R8
 	ADDQ         $0x04, R9
 	DECQ         R10
-	JNZ          l8
+	JNZ          l13
 	VMOVUPS      Z0, (DX)(AX*4)
 	VMOVUPS      Z1, 64(DX)(AX*4)
 	ADDQ         $0x00000020, AX
 
-l7:
+l12:
 	CMPQ AX, DI
-	JLE  l6
+	JLE  l11
 	LEAQ -16(CX), DI
-	JMP  l10
+	JMP  l15
 
-l9:
+l14:
 	VBROADCASTSS bits80000000<>+0(SB), Z0
 	LEAQ         (BX)(AX*4), R8
 	MOVQ         taps_base+56(FP), R9
 	MOVQ         taps_len+64(FP), R10
 
-l11:
+l16:
 	VBROADCASTSS (R9), Z1
 	VMULPS       (R8), Z1, Z1
 	VADDPS       Z1, Z0, Z0
 	ADDQ         SI, R8
 	ADDQ         $0x04, R9
 	DECQ         R10
-	JNZ          l11
+	JNZ          l16
 	VMOVUPS      Z0, (DX)(AX*4)
 	ADDQ         $0x00000010, AX
 
-l10:
+l15:
 	CMPQ AX, DI
-	JLE  l9
+	JLE  l14
 
-l2:
+l7:
 	LEAQ -48(CX), DI
-	JMP  l13
+	JMP  l18
 
-l12:
+l17:
 	VBROADCASTSS bits80000000<>+0(SB), Y0
 	VBROADCASTSS bits80000000<>+0(SB), Y1
 	VBROADCASTSS bits80000000<>+0(SB), Y2
@@ -949,7 +1024,7 @@ l12:
 	MOVQ         taps_base+56(FP), R9
 	MOVQ         taps_len+64(FP), R10
 
-l14:
+l19:
 	VBROADCASTSS (R9), Y6
 	VMULPS       (R8), Y6, Y7
 	VADDPS       Y7, Y0, Y0
@@ -966,7 +1041,7 @@ l14:
 	ADDQ         SI, R8
 	ADDQ         $0x04, R9
 	DECQ         R10
-	JNZ          l14
+	JNZ          l19
 	VMOVUPS      Y0, (DX)(AX*4)
 	VMOVUPS      Y1, 32(DX)(AX*4)
 	VMOVUPS      Y2, 64(DX)(AX*4)
@@ -975,20 +1050,20 @@ l14:
 	VMOVUPS      Y5, 160(DX)(AX*4)
 	ADDQ         $0x00000030, AX
 
-l13:
+l18:
 	CMPQ AX, DI
-	JLE  l12
+	JLE  l17
 	LEAQ -16(CX), DI
-	JMP  l16
+	JMP  l21
 
-l15:
+l20:
 	VBROADCASTSS bits80000000<>+0(SB), Y0
 	VBROADCASTSS bits80000000<>+0(SB), Y1
 	LEAQ         (BX)(AX*4), R8
 	MOVQ         taps_base+56(FP), R9
 	MOVQ         taps_len+64(FP), R10
 
-l17:
+l22:
 	VBROADCASTSS (R9), Y2
 	VMULPS       (R8), Y2, Y3
 	VADDPS       Y3, Y0, Y0
@@ -997,42 +1072,63 @@ l17:
 	ADDQ         SI, R8
 	ADDQ         $0x04, R9
 	DECQ         R10
-	JNZ          l17
+	JNZ          l22
 	VMOVUPS      Y0, (DX)(AX*4)
 	VMOVUPS      Y1, 32(DX)(AX*4)
 	ADDQ         $0x00000010, AX
 
-l16:
+l21:
 	CMPQ AX, DI
-	JLE  l15
+	JLE  l20
 	LEAQ -8(CX), CX
-	JMP  l19
+	JMP  l24
 
-l18:
+l23:
 	VBROADCASTSS bits80000000<>+0(SB), Y0
 	LEAQ         (BX)(AX*4), DI
 	MOVQ         taps_base+56(FP), R8
 	MOVQ         taps_len+64(FP), R9
 
-l20:
+l25:
 	VBROADCASTSS (R8), Y1
 	VMULPS       (DI), Y1, Y1
 	VADDPS       Y1, Y0, Y0
 	ADDQ         SI, DI
 	ADDQ         $0x04, R8
 	DECQ         R9
-	JNZ          l20
+	JNZ          l25
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $0x00000008, AX
 
-l19:
+l24:
 	CMPQ AX, CX
-	JLE  l18
+	JLE  l23
 	VZEROUPPER
 
 l1:
 	MOVQ AX, ret+80(FP)
 	RET
+
+DATA ramp<>+0(SB)/4, $0x00000000
+DATA ramp<>+4(SB)/4, $0x00000001
+DATA ramp<>+8(SB)/4, $0x00000002
+DATA ramp<>+12(SB)/4, $0x00000003
+DATA ramp<>+16(SB)/4, $0x00000004
+DATA ramp<>+20(SB)/4, $0x00000005
+DATA ramp<>+24(SB)/4, $0x00000006
+DATA ramp<>+28(SB)/4, $0x00000007
+DATA ramp<>+32(SB)/4, $0x00000008
+DATA ramp<>+36(SB)/4, $0x00000009
+DATA ramp<>+40(SB)/4, $0x0000000a
+DATA ramp<>+44(SB)/4, $0x0000000b
+DATA ramp<>+48(SB)/4, $0x0000000c
+DATA ramp<>+52(SB)/4, $0x0000000d
+DATA ramp<>+56(SB)/4, $0x0000000e
+DATA ramp<>+60(SB)/4, $0x0000000f
+GLOBL ramp<>(SB), RODATA|NOPTR, $64
+
+DATA bits00000001<>+0(SB)/4, $0x00000001
+GLOBL bits00000001<>(SB), RODATA|NOPTR, $4
 
 DATA bits80000000<>+0(SB)/4, $0x80000000
 GLOBL bits80000000<>(SB), RODATA|NOPTR, $4
@@ -1135,40 +1231,162 @@ l1:
 	MOVQ AX, ret+72(FP)
 	RET
 
-// func stretchVector(dst []float32, src []float32, index []int32, fraction []float32) int
-// Requires: AVX, AVX2
-TEXT ·stretchVector(SB), NOSPLIT, $0-104
-	MOVQ dst_len+8(FP), CX
-	XORQ AX, AX
-	CMPB ·useAVX2+0(SB), $0x00
-	JE   l1
-	MOVQ dst_base+0(FP), DX
-	MOVQ index_base+48(FP), BX
-	MOVQ fraction_base+72(FP), SI
-	MOVQ src_base+24(FP), DI
-	LEAQ -8(CX), CX
-	JMP  l3
-
-l2:
-	MOVLQZX      (BX)(AX*4), R8
-	VBROADCASTSS (BX)(AX*4), Y0
-	VMOVUPS      (BX)(AX*4), Y1
-	VPSUBD       Y0, Y1, Y0
-	VPERMPS      (DI)(R8*4), Y0, Y1
-	VPERMPS      4(DI)(R8*4), Y0, Y0
-	VSUBPS       Y1, Y0, Y0
-	VMULPS       (SI)(AX*4), Y0, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVUPS      Y0, (DX)(AX*4)
-	ADDQ         $0x00000008, AX
+// func mixRowsVector(dst []float32, src []float32, stride int, index []int32, fraction []float32) int
+// Requires: AVX, AVX512F
+TEXT ·mixRowsVector(SB), NOSPLIT, $0-112
+	MOVQ         index_len+64(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         src_base+24(FP), BX
+	MOVQ         stride+48(FP), SI
+	MOVQ         index_base+56(FP), DI
+	MOVQ         fraction_base+80(FP), R8
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	LEAQ         -1(CX), R9
+	JMP          l4
 
 l3:
+	MOVLQZX      (DI)(AX*4), R10
+	IMULQ        SI, R10
+	LEAQ         (BX)(R10*4), R11
+	VBROADCASTSS (R8)(AX*4), Z1
+	VSUBPS       Z1, Z0, Z2
+	MOVQ         SI, R10
+	SHRQ         $0x04, R10
+
+l5:
+	VMULPS  (R11), Z2, Z3
+	VMULPS  (R11)(SI*4), Z1, Z4
+	VADDPS  Z4, Z3, Z3
+	VMOVUPS Z3, (DX)
+	ADDQ    $0x40, R11
+	ADDQ    $0x40, DX
+	DECQ    R10
+	JNZ     l5
+	ADDQ    $0x00000001, AX
+
+l4:
+	CMPQ AX, R9
+	JLE  l3
+
+l2:
+	VBROADCASTSS bits3f800000<>+0(SB), Y0
+	LEAQ         -1(CX), CX
+	JMP          l7
+
+l6:
+	MOVLQZX      (DI)(AX*4), R9
+	IMULQ        SI, R9
+	LEAQ         (BX)(R9*4), R10
+	VBROADCASTSS (R8)(AX*4), Y1
+	VSUBPS       Y1, Y0, Y2
+	MOVQ         SI, R9
+	SHRQ         $0x03, R9
+
+l8:
+	VMULPS  (R10), Y2, Y3
+	VMULPS  (R10)(SI*4), Y1, Y4
+	VADDPS  Y4, Y3, Y3
+	VMOVUPS Y3, (DX)
+	ADDQ    $0x20, R10
+	ADDQ    $0x20, DX
+	DECQ    R9
+	JNZ     l8
+	ADDQ    $0x00000001, AX
+
+l7:
 	CMPQ AX, CX
-	JLE  l2
+	JLE  l6
 	VZEROUPPER
 
 l1:
-	MOVQ AX, ret+96(FP)
+	MOVQ AX, ret+104(FP)
+	RET
+
+// func stretchVector(dst []float32, src []float32, rows int, srcStride int, index []int32, fraction []float32) int
+// Requires: AVX, AVX2, AVX512F
+TEXT ·stretchVector(SB), NOSPLIT, $0-120
+	MOVQ index_len+72(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ index_base+64(FP), DX
+	MOVQ fraction_base+88(FP), BX
+	MOVQ srcStride+56(FP), SI
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), DI
+	JMP  l4
+
+l3:
+	MOVLQZX      (DX)(AX*4), R8
+	MOVQ         src_base+24(FP), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         dst_base+0(FP), R9
+	LEAQ         (R9)(AX*4), R9
+	VBROADCASTSS (DX)(AX*4), Z0
+	VMOVUPS      (DX)(AX*4), Z1
+	VPSUBD       Z0, Z1, Z0
+	VMOVUPS      (BX)(AX*4), Z1
+	MOVQ         rows+48(FP), R10
+
+l5:
+	VPERMPS (R8), Z0, Z2
+	VPERMPS 4(R8), Z0, Z3
+	VSUBPS  Z2, Z3, Z3
+	VMULPS  Z1, Z3, Z3
+	VADDPS  Z3, Z2, Z2
+	VMOVUPS Z2, (R9)
+	LEAQ    (R8)(SI*4), R8
+	LEAQ    (R9)(CX*4), R9
+	DECQ    R10
+	JNZ     l5
+	ADDQ    $0x00000010, AX
+
+l4:
+	CMPQ AX, DI
+	JLE  l3
+
+l2:
+	LEAQ -8(CX), DI
+	JMP  l7
+
+l6:
+	MOVLQZX      (DX)(AX*4), R8
+	MOVQ         src_base+24(FP), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         dst_base+0(FP), R9
+	LEAQ         (R9)(AX*4), R9
+	VBROADCASTSS (DX)(AX*4), Y0
+	VMOVUPS      (DX)(AX*4), Y1
+	VPSUBD       Y0, Y1, Y0
+	VMOVUPS      (BX)(AX*4), Y1
+	MOVQ         rows+48(FP), R10
+
+l8:
+	VPERMPS (R8), Y0, Y2
+	VPERMPS 4(R8), Y0, Y3
+	VSUBPS  Y2, Y3, Y3
+	VMULPS  Y1, Y3, Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (R9)
+	LEAQ    (R8)(SI*4), R8
+	LEAQ    (R9)(CX*4), R9
+	DECQ    R10
+	JNZ     l8
+	ADDQ    $0x00000008, AX
+
+l7:
+	CMPQ AX, DI
+	JLE  l6
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+112(FP)
 	RET
 
 // func warpVector(dst []float32, x []float32, y []float32, src []float32, stride int, maxX float32, maxY float32) int

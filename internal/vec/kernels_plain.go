@@ -36,7 +36,9 @@ func convolveVector(dst, src []float32, step int, taps []float32) int { return 0
 
 func decimateVector(dst, src, taps []float32) int { return 0 }
 
-func stretchVector(dst, src []float32, index []int32, fraction []float32) int { return 0 }
+func mixRowsVector(dst, src []float32, stride int, index []int32, fraction []float32) int { return 0 }
+
+func stretchVector(dst, src []float32, rows, srcStride int, index []int32, fraction []float32) int { return 0 }
 
 func warpVector(dst, x, y, src []float32, stride int, maxX, maxY float32) int { return 0 }
 

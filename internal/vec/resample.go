@@ -42,17 +42,34 @@ func Decimate(dst, src, taps []float32) {
 	}
 }
 
-// StretchSlack is how far past its last index Stretch may read.
-const StretchSlack = 9
+// StretchSlack is how far past a row's last index Stretch may read.
+const StretchSlack = 17
 
-// Stretch enlarges a row: dst[i] lies between src[index[i]] and the next value,
-// at the given fraction. The index starts at 0 or more and rises by 0 or 1 at a
-// time. dst must not overlap src.
-func Stretch(dst, src []float32, index []int32, fraction []float32) {
-	index, fraction = index[:len(dst)], fraction[:len(dst)]
-	src = src[:index[len(dst)-1]+StretchSlack]
-	for i := stretchVector(dst, src, index, fraction); i < len(dst); i++ {
-		dst[i] = lerp(src[index[i]], src[index[i]+1], fraction[i])
+// Stretch enlarges one or more rows, which lie srcStride apart in src and back to back
+// in dst. Value i of a row lies between its source's value index[i] and the next, at
+// the given fraction. The index starts at 0 or more and rises by 0 or 1 at a time.
+// dst must not overlap src.
+func Stretch(dst, src []float32, srcStride int, index []int32, fraction []float32) {
+	width, rows := len(index), len(dst)/len(index)
+	fraction, src = fraction[:width], src[:(rows-1)*srcStride+int(index[width-1])+StretchSlack]
+	done := stretchVector(dst[:max(rows, 1)*width], src, rows, srcStride, index, fraction)
+	for y := 0; y < rows && done < width; y++ {
+		to, from := dst[y*width:][:width], src[y*srcStride:]
+		for i := done; i < width; i++ {
+			to[i] = lerp(from[index[i]], from[index[i]+1], fraction[i])
+		}
+	}
+}
+
+// MixRows enlarges a picture downward: row i of dst lies between row index[i] of src
+// and the next, at the given fraction. Rows are stride long, which is a multiple of
+// 16. The index starts at 0 or more and never falls. dst must not overlap src.
+func MixRows(dst, src []float32, stride int, index []int32, fraction []float32) {
+	dst, fraction = dst[:len(index)*stride], fraction[:len(index)]
+	src = src[:(int(index[len(index)-1])+2)*stride]
+	for i := mixRowsVector(dst, src, stride, index, fraction); i < len(index); i++ {
+		above := src[int(index[i])*stride:]
+		Combine(dst[i*stride:][:stride], above, above[stride:], 1-fraction[i], fraction[i])
 	}
 }
 

@@ -87,7 +87,22 @@ var kernels = map[string]func(m maker) []float32{
 		for i := 1; i < m.n; i++ {
 			index[i] = index[i-1] + m.Int32N(2)
 		}
-		return m.into(func(d []float32) { Stretch(d, m.some(int(index[m.n-1])+StretchSlack), index, m.between(0, 1)) })
+		dst := m.some(3 * m.n)
+		Stretch(dst, m.some(2*5+int(index[m.n-1])+StretchSlack), 5, index, m.between(0, 1))
+		return dst
+	},
+	"ConvolveAlongARow": func(m maker) []float32 {
+		taps := m.some(1 + m.IntN(18))
+		return m.into(func(d []float32) { Convolve(d, m.some(m.n+len(taps)-1), 1, taps) })
+	},
+	"MixRows": func(m maker) []float32 {
+		stride, index := 16*(1+m.IntN(3)), guarded[int32](m.t, m.n)
+		for i := range index {
+			index[i] = int32(i / 3)
+		}
+		dst := m.some(m.n * stride)
+		MixRows(dst, m.some((int(index[m.n-1])+2)*stride), stride, index, m.between(0, 1))
+		return dst
 	},
 	"Warp": func(m maker) []float32 {
 		x, y := m.between(-3, 12), m.between(-3, 9)
@@ -144,7 +159,7 @@ func TestEveryPathGivesTheSameBits(t *testing.T) {
 	sameBits := func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }
 	for name, kernel := range kernels {
 		t.Run(name, func(t *testing.T) {
-			for _, n := range []int{1, 7, 8, 9, 15, 16, 17, 31, 32, 33, 47, 63, 97, 128, 143, 211, 1001} {
+			for _, n := range []int{1, 7, 8, 9, 15, 16, 17, 31, 32, 33, 47, 63, 97, 111, 112, 128, 143, 211, 1001} {
 				var plain []float32
 				onEachPath(func(path string) {
 					got := kernel(maker{rand.New(rand.NewPCG(1, uint64(n))), t, n})

@@ -1,20 +1,25 @@
 package main
 
 import (
+	"math/bits"
+
 	asm "github.com/mmcloughlin/avo/build"
 	op "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 func resampleKernels() {
 	twin("convolve", "dst, src []float32, step int, taps []float32", "dst", convolve)
 	twin("decimate", "dst, src, taps []float32", "dst", decimate)
-	twin("stretch", "dst, src []float32, index []int32, fraction []float32", "dst", stretch)
+	twin("mixRows", "dst, src []float32, stride int, index []int32, fraction []float32", "index", mixRows)
+	twin("stretch", "dst, src []float32, rows, srcStride int, index []int32, fraction []float32", "index", stretch)
 	twin("warp", "dst, x, y, src []float32, stride int, maxX, maxY float32", "dst", warp)
 }
 
 func convolve(k *kernel) {
 	dst, src, step := k.slice("dst", 4), k.slice("src", 4), integer("step")
 	asm.SHLQ(op.Imm(2), step)
+	k.when("useAVX512", func() { convolveNeighbours(k, dst, src, step) })
 	k.widest(func(w width) {
 		// Several sums at once hide the time that an addition takes.
 		for _, count := range []int{6, 2, 1} {
@@ -27,11 +32,55 @@ func convolve(k *kernel) {
 	})
 }
 
+// convolveNeighbours does a short filter along a row by shifting registers, as nearly
+// every 64-byte load at an odd place straddles two cache lines.
+func convolveNeighbours(k *kernel, dst, src op.Mem, step reg.Register) {
+	const w, count = avx512, 6
+	skip, taps := k.label(), asm.Load(asm.Param("taps").Len(), asm.GP64())
+	asm.CMPQ(step, op.Imm(4))
+	asm.JNE(op.LabelRef(skip))
+	asm.CMPQ(taps, op.Imm(uint64(w)))
+	asm.JG(op.LabelRef(skip))
+
+	ramp := asm.GLOBL("ramp", asm.RODATA|asm.NOPTR)
+	for i := range int(w) {
+		asm.DATA(4*i, op.U32(i))
+	}
+	one := w.bits(1)
+	asm.SUBQ(op.Imm(uint64(w)), k.length) // each turn reads one vector more than it writes
+	k.loop(count*int(w), func() {
+		inputs, sums := []op.Op{w.load(src)}, make([]op.Op, count)
+		for i := range sums {
+			inputs, sums[i] = append(inputs, w.load(src.Offset((i+1)*w.bytes()))), w.bits(negativeZero)
+		}
+		shift, tap, left := w.load(ramp), op.Mem{Base: base("taps")}, asm.GP64()
+		asm.MOVQ(taps, left)
+		k.repeat(left, func() {
+			weight := w.broadcast(tap)
+			for i, sum := range sums {
+				shifted := w.apply(asm.VMOVAPS, inputs[i])
+				asm.VPERMT2PS(inputs[i+1], shift, shifted)
+				asm.VADDPS(w.mul(weight, shifted), sum, sum)
+			}
+			asm.VPADDD(one, shift, shift)
+			asm.ADDQ(op.Imm(4), tap.Base)
+		})
+		for i, sum := range sums {
+			asm.VMOVUPS(sum, dst.Offset(i*w.bytes()))
+		}
+	})
+	asm.ADDQ(op.Imm(uint64(w)), k.length)
+	asm.Label(skip)
+}
+
+// negativeZero starts a sum, since adding to it changes nothing.
+const negativeZero = 1 << 31
+
 // weigh filters count vectors from src on with the taps, which lie step bytes apart.
 func weigh(k *kernel, w width, count int, src op.Mem, step op.Op) []op.Op {
 	sums := make([]op.Op, count)
 	for i := range sums {
-		sums[i] = w.bits(1 << 31) // -0, to which adding changes nothing
+		sums[i] = w.bits(negativeZero)
 	}
 	from, tap := op.Mem{Base: address(src)}, op.Mem{Base: base("taps")}
 	k.repeat(asm.Load(asm.Param("taps").Len(), asm.GP64()), func() {
@@ -59,16 +108,45 @@ func decimate(k *kernel) {
 	}
 }
 
-// stretch relies on eight outputs lying within eight neighbouring inputs.
+func mixRows(k *kernel) {
+	dst, src, stride := op.Mem{Base: base("dst")}, base("src"), integer("stride")
+	index, fraction := k.slice("index", 4), k.slice("fraction", 4)
+	k.widest(func(w width) {
+		one := w.constant(1)
+		k.loop(1, func() {
+			row, vectors := asm.GP64(), asm.GP64()
+			asm.MOVLQZX(index, row)
+			asm.IMULQ(stride, row)
+			above := op.Mem{Base: address(op.Mem{Base: src, Index: row, Scale: 4})}
+			far := w.broadcast(fraction)
+			near := w.sub(one, far)
+			asm.MOVQ(stride, vectors)
+			asm.SHRQ(op.Imm(uint64(bits.TrailingZeros(uint(w)))), vectors)
+			k.repeat(vectors, func() {
+				asm.VMOVUPS(w.add(w.mul(near, above), w.mul(far, above.Idx(stride, 4))), dst)
+				asm.ADDQ(op.Imm(uint64(w.bytes())), above.Base)
+				asm.ADDQ(op.Imm(uint64(w.bytes())), dst.Base)
+			})
+		})
+	})
+}
+
+// stretch relies on a vector's outputs lying within as many neighbouring inputs.
 func stretch(k *kernel) {
-	w, dst, index, fraction := avx2, k.slice("dst", 4), k.slice("index", 4), k.slice("fraction", 4)
-	src := base("src")
-	k.loop(int(w), func() {
-		first := asm.GP64()
-		asm.MOVLQZX(index, first)
-		from := op.Mem{Base: src, Index: first, Scale: 4}
-		pick := w.apply(asm.VPSUBD, w.broadcast(index), w.load(index))
-		asm.VMOVUPS(w.lerp(w.apply(asm.VPERMPS, from, pick), w.apply(asm.VPERMPS, from.Offset(4), pick), fraction), dst)
+	index, fraction, srcStride := k.slice("index", 4), k.slice("fraction", 4), integer("srcStride")
+	k.widest(func(w width) {
+		k.loop(int(w), func() {
+			first := asm.GP64()
+			asm.MOVLQZX(index, first)
+			from := op.Mem{Base: address(op.Mem{Base: base("src"), Index: first, Scale: 4})}
+			to := op.Mem{Base: address(k.slice("dst", 4))}
+			pick, between := w.apply(asm.VPSUBD, w.broadcast(index), w.load(index)), w.load(fraction)
+			k.repeat(integer("rows"), func() {
+				asm.VMOVUPS(w.lerp(w.apply(asm.VPERMPS, from, pick), w.apply(asm.VPERMPS, from.Offset(4), pick), between), to)
+				asm.LEAQ(from.Idx(srcStride, 4), from.Base)
+				asm.LEAQ(to.Idx(k.length, 4), to.Base)
+			})
+		})
 	})
 }
 
