@@ -43,8 +43,7 @@ type Analyzer struct {
 	watcher watcher
 	sampler sampler
 
-	width, height int     // of the picture as shown
-	shownSince    float64 // when the current picture first appeared
+	width, height int // of the picture as shown
 	following     bool
 	saliency      *plane.Plane // nil until somebody needs this frame's
 }
@@ -65,27 +64,23 @@ func (a *Analyzer) Next(grid *Grid) Change {
 	}
 	a.scene.push(grid)
 
-	// Motion that follows repeats took all of their time, not one frame's.
-	interval := grid.time - a.shownSince
 	var change Change
+	var interval float64
 	switch {
 	case !a.following:
-		change = First
-		a.watcher.reset()
+		change, a.watcher.mismatch = First, 0
 	case resized:
 		change = Resize
 	default:
 		a.scene.tracker.track()
-		change = a.watcher.classify(a.scene, interval)
+		change, interval = a.watcher.follow(a.scene, grid.time)
 	}
 	if !change.HasMotion() {
 		a.scene.forget()
+		a.watcher.begin(grid.time)
 		interval = 1.0 / referenceRate
 	}
 	a.scene.settle(interval)
-	if change != Repeat {
-		a.shownSince = grid.time
-	}
 	a.following, a.saliency = true, nil
 	return change
 }

@@ -28,7 +28,7 @@ const (
 	// A re-encoded copy of a frame differs by less than this share of what a real
 	// step did, by no more than repeatNoise anywhere, and for no longer than this.
 	repeatShare   = 0.03
-	repeatNoise   = 5.0 / 255
+	repeatNoise   = 14.0 / 255
 	longestRepeat = 0.55 // seconds
 
 	// At a cut the frames do not match even along the measured motion, at two
@@ -48,12 +48,34 @@ type watcher struct {
 	difference *plane.Plane
 	energy     float32 // of the last step that was real motion
 	mismatch   float32 // of the last step that was no repeat
+	shownSince float64 // when the current picture first appeared
+
+	// The shot began at this time, and no step of it has had more energy than this.
+	began    float64
+	greatest float32
 }
 
-func (w *watcher) reset() { w.energy, w.mismatch = 0, 0 }
+// begin starts a shot.
+func (w *watcher) begin(time float64) {
+	w.energy, w.greatest, w.began, w.shownSince = 0, 0, time, time
+}
 
-// classify judges the scene's latest step. The picture before it had been on show
-// for held seconds.
+// follow judges the scene's latest step, and says how long its motion took: after
+// repeats that is all of their time, and not one frame's.
+func (w *watcher) follow(s *scene, time float64) (change Change, interval float64) {
+	interval = time - w.shownSince
+	if change = w.classify(s, interval); change != Continuous {
+		return change, interval
+	}
+	// Repeats at the start of a shot had no real step to be judged by, until this one.
+	if w.greatest < repeatShare*w.energy && time-w.began < longestRepeat {
+		interval = time - w.began
+	}
+	w.shownSince, w.greatest = time, max(w.greatest, w.energy)
+	return change, interval
+}
+
+// classify names the step, given how long the picture before it had been on show.
 func (w *watcher) classify(s *scene, held float64) Change {
 	d, current := w.difference, s.current[luminance][mapLevel]
 	vec.Combine(d.Pix, current.Pix, s.previous[mapLevel].Pix, 1, -1)
@@ -71,7 +93,7 @@ func (w *watcher) classify(s *scene, held float64) Change {
 	}
 
 	before := w.mismatch
-	w.energy, w.mismatch = 0, mismatch(s.tracker.flows[contrastLevel])
+	w.mismatch = mismatch(s.tracker.flows[contrastLevel])
 	if w.mismatch > cutMismatch && w.mismatch > cutJump*before && mismatch(s.tracker.aligned(mapLevel)) > cutMismatch {
 		return Cut
 	}

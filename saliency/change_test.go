@@ -77,13 +77,31 @@ func TestFastAndLargeMotionIsStillMotion(t *testing.T) {
 	}
 }
 
-func TestMotionAfterARepeatIsNoBurst(t *testing.T) {
-	frames := render(film(5, ground(1, 0.2, 0)))
-	smooth, doubled := newViewer(t, presets["default"]), newViewer(t, presets["default"])
-	changes(smooth, frames...)
-	changes(doubled, frames[0], frames[0], frames[2], frames[2], frames[4])
-	if got, want := doubled.means()[1], smooth.means()[1]; math.Abs(got/want-1) > 0.05 {
-		t.Errorf("rightward motion %.4f, want %.4f", got, want)
+func TestMotionAfterRepeatsIsNoBurst(t *testing.T) {
+	f := render(film(7, ground(1, 0.2, 0)))
+	smooth := newViewer(t, presets["default"])
+	changes(smooth, f...)
+	// A poor encoder leaves a blot on a repeated frame.
+	blotted := func(frame *picture.Frame) *picture.Frame {
+		out := altered(frame, func(x float64) float64 { return x })
+		for y := 40; y < 48; y++ {
+			for i := range 24 {
+				out.Pix[3*(y*out.Width+40)+i] += 9
+			}
+		}
+		return out
+	}
+	for name, frames := range map[string][]*picture.Frame{
+		"exact":                {f[0], f[0], f[2], f[2], f[4]},
+		"re-encoded":           {f[0], f[1], f[2], blotted(f[2]), f[4]},
+		"re-encoded, in a row": {f[0], f[1], f[2], f[3], blotted(f[3]), f[3], f[6]},
+		"re-encoded, at once":  {f[0], blotted(f[0]), f[0], f[3]},
+	} {
+		v := newViewer(t, presets["default"])
+		changes(v, frames...)
+		if got, want := v.means()[1], smooth.means()[1]; math.Abs(got/want-1) > 0.05 {
+			t.Errorf("%s: rightward motion %.4f, want %.4f", name, got, want)
+		}
 	}
 }
 

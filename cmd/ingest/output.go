@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -131,7 +132,7 @@ func (o *output) Write(ctx context.Context, m *feed.Message) (failed error) {
 
 func (o *output) close(ctx context.Context) (err error) {
 	for _, closer := range o.closers {
-		err = errors.Join(err, closer(context.WithoutCancel(ctx)))
+		err = cmp.Or(err, closer(context.WithoutCancel(ctx)))
 	}
 	return err
 }
