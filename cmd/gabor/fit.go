@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/kinesix/kinesix/filters/gabor"
+	"github.com/kinesix/kinesix/internal/atomicfile"
 )
 
 type fitCommand struct {
@@ -44,7 +45,7 @@ func (c *fitCommand) Run(ctx context.Context) error {
 	if c.Out == "-" {
 		return fill(os.Stdout)
 	}
-	out, err := create(c.Out, c.Filters)
+	out, err := atomicfile.Create(c.Out, c.Filters)
 	if err != nil {
 		return err
 	}

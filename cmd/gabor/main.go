@@ -3,8 +3,6 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/kinesix/kinesix/internal/atomicfile"
 	"github.com/kinesix/kinesix/internal/cli"
 )
@@ -21,18 +19,9 @@ func main() {
 	cli.Main("gabor", "Learn, fit and show Gabor and double-Gabor filters.", &commands{})
 }
 
-// create starts an output before the work, so that a bad path costs no time.
-func create(path string, inputs ...string) (*atomicfile.File, error) {
-	file, err := atomicfile.Create(path, inputs...)
-	if errors.Is(err, atomicfile.ErrIsInput) {
-		err = cli.Usage(err)
-	}
-	return file, err
-}
-
-// writable is create for an output that is opened only when the work is done.
+// writable tries an output before the work, so that a bad path costs no time.
 func writable(path string, inputs ...string) error {
-	file, err := create(path, inputs...)
+	file, err := atomicfile.Create(path, inputs...)
 	if err == nil {
 		file.Discard()
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/kinesix/kinesix/filters/patch"
+	"github.com/kinesix/kinesix/internal/atomicfile"
 	"github.com/kinesix/kinesix/internal/gaborreport"
 )
 
@@ -23,7 +24,7 @@ func (*reportCommand) Help() string {
 }
 
 func (c *reportCommand) Run(ctx context.Context) error {
-	out, err := create(c.Out, append([]string{c.Image}, c.Filters...)...)
+	out, err := atomicfile.Create(c.Out, append([]string{c.Image}, c.Filters...)...)
 	if err != nil {
 		return err
 	}

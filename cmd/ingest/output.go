@@ -11,7 +11,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/atomicfile"
 	"github.com/kinesix/kinesix/internal/broker"
 	"github.com/kinesix/kinesix/internal/cli"
 	"github.com/kinesix/kinesix/internal/export"
@@ -57,7 +56,7 @@ func (f outputFlags) open(ctx context.Context, p *pipeline.Pipeline, entries []s
 		return o, nil
 	}
 	files, err := export.Open(f.Out, export.Options{Format: f.Format, Inputs: inputs, Settings: fingerprint(p, sequenceRate)})
-	if errors.Is(err, export.ErrFormat) || errors.Is(err, atomicfile.ErrIsInput) {
+	if errors.Is(err, export.ErrFormat) {
 		err = cli.Usage(err)
 	}
 	if err != nil {

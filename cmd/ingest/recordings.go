@@ -36,10 +36,10 @@ func (f recordingFlags) recordings(clips int, inputs []string) (batch.Recordings
 	case clips > 1:
 		return r, cli.Usagef("--preview %s holds one clip; for %d, give a folder that ends in /", f.Preview, clips)
 	default:
-		// Found out now, this is a mistake in usage and not a failed clip.
+		// A bad path is refused now, before anything is published.
 		trial, err := atomicfile.CreateWithExt(f.Preview, inputs...)
 		if err != nil {
-			return r, cli.Usage(err)
+			return r, err
 		}
 		trial.Discard()
 		r.Preview = func(string) string { return f.Preview }

@@ -21,7 +21,7 @@ type bankCommands struct {
 
 // outputError marks the failures to open an output that are the caller's mistake.
 func outputError(err error) error {
-	if errors.Is(err, export.ErrFormat) || errors.Is(err, atomicfile.ErrIsInput) {
+	if errors.Is(err, export.ErrFormat) {
 		return cli.Usage(err)
 	}
 	return err
@@ -33,7 +33,7 @@ func writeResult(path string, inputs []string, work func(io.Writer) error) error
 	if path == "-" {
 		return work(os.Stdout)
 	}
-	return outputError(atomicfile.Write(path, inputs, work))
+	return atomicfile.Write(path, inputs, work)
 }
 
 // bankChoice is a --bank flag, whose bank is checked against each motion model that turns up.

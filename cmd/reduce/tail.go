@@ -119,8 +119,5 @@ func (c *tailCommand) open() (tailOutput, error) {
 		return &printer{text: c.Format == "text" || c.Format == "" && onTerminal}, nil
 	}
 	sink, err := export.Open(cmp.Or(c.Out, "-"), export.Options{Format: c.Format})
-	if errors.Is(err, export.ErrFormat) {
-		err = cli.Usage(err)
-	}
-	return sink, err
+	return sink, outputError(err)
 }

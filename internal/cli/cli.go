@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/kinesix/kinesix/internal/atomicfile"
 )
 
 // Version is set by the linker in a build from the Makefile.
@@ -83,7 +85,7 @@ func report(name string, err error) (status int) {
 	if !errors.Is(err, ErrReported) {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
 	}
-	if errors.As(err, new(usageError)) {
+	if errors.As(err, new(usageError)) || errors.Is(err, atomicfile.ErrIsInput) {
 		return exitUsage
 	}
 	return exitFailed
