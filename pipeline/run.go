@@ -26,6 +26,7 @@ type run struct {
 	sink   Sink
 	header feed.Message // what all of its messages share
 	result Result
+	spare  []*slot // that the first stage holds
 }
 
 // Run runs one job to its end.
@@ -96,7 +97,11 @@ func (r *run) stream(reading, writing context.Context, stopReading func()) error
 		return err
 	}
 	free, shrunk, analysed := make(chan *slot, depth), make(chan *slot, depth), make(chan *slot, depth)
-	for i := range r.slots {
+	inUse := depth
+	if r.keepsPixels() {
+		inUse = depthWithPixels
+	}
+	for i := range inUse {
 		free <- &r.slots[i]
 	}
 

@@ -81,7 +81,7 @@ func (r *checked) readFirst(ctx context.Context, into *picture.Frame) error {
 	}
 
 	var err error
-	libav.WithThreads(codecThreads(r.scout.video.Frames), func() {
+	libav.WithThreads(codecThreads(r.scout.video), func() {
 		r.capture, err = newCapture(gocv.VideoCaptureFileWithAPI(r.path, gocv.VideoCaptureFFmpeg))
 	})
 	if err != nil {

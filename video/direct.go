@@ -49,7 +49,7 @@ type decoded struct {
 func newDirect(c *container, threaded bool) (*direct, error) {
 	threads := 1
 	if threaded && slices.Contains(threadedCodecs, c.video.Codec) {
-		threads = codecThreads(c.video.Frames)
+		threads = codecThreads(c.video)
 	}
 	decoder, err := c.NewDecoder(c.video, threads)
 	if err != nil {

@@ -35,7 +35,7 @@ func Create(path string, width, height int, framesPerSecond float64) (*Writer, e
 		return nil, withoutPath(err)
 	}
 	var encoder *gocv.VideoWriter
-	libav.WithThreads(codecThreads(0), func() {
+	libav.WithThreads(codecThreads(&libav.Stream{Width: width, Height: height}), func() {
 		encoder, err = gocv.VideoWriterFileWithAPI(path, gocv.VideoCaptureFFmpeg, "avc1", framesPerSecond, width, height, true)
 	})
 	if err != nil {
