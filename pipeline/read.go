@@ -46,12 +46,16 @@ func (r *run) read(ctx context.Context, source Source, free <-chan *slot, shrunk
 
 // next reads and shrinks a frame into the next free slot.
 func (r *run) next(ctx context.Context, source Source, free <-chan *slot) (*slot, error) {
-	s, err := r.takeSlot(ctx, free)
-	if err != nil {
+	var s *slot
+	select {
+	case s = <-free:
+	case <-ctx.Done():
+	}
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	frame := &r.slots[0].pixels
-	if r.keepsPixels() {
+	if r.job.Watch != nil || r.texture != nil {
 		frame = &s.pixels
 	}
 	if err := source.Read(ctx, frame); err != nil {
@@ -60,21 +64,3 @@ func (r *run) next(ctx context.Context, source Source, free <-chan *slot) (*slot
 	s.frame = *frame
 	return s, r.shrinker.Shrink(&s.grid, frame)
 }
-
-// takeSlot returns the slot that was freed last, as the processor's cache still has it.
-func (r *run) takeSlot(ctx context.Context, free <-chan *slot) (*slot, error) {
-	for len(r.spare) == 0 || len(free) > 0 {
-		select {
-		case s := <-free:
-			r.spare = append(r.spare, s)
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-	s := r.spare[len(r.spare)-1]
-	r.spare = r.spare[:len(r.spare)-1]
-	return s, ctx.Err()
-}
-
-// keepsPixels reports whether the analysis stage needs more of a frame than its grid.
-func (r *run) keepsPixels() bool { return r.job.Watch != nil || r.texture != nil }

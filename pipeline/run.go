@@ -26,7 +26,6 @@ type run struct {
 	sink   Sink
 	header feed.Message // what all of its messages share
 	result Result
-	spare  []*slot // that the first stage holds
 }
 
 // Run runs one job to its end.
@@ -97,11 +96,7 @@ func (r *run) stream(reading, writing context.Context, stopReading func()) error
 		return err
 	}
 	free, shrunk, analysed := make(chan *slot, depth), make(chan *slot, depth), make(chan *slot, depth)
-	inUse := depth
-	if r.keepsPixels() {
-		inUse = depthWithPixels
-	}
-	for i := range inUse {
+	for i := range r.slots {
 		free <- &r.slots[i]
 	}
 

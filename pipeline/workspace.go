@@ -7,12 +7,8 @@ import (
 	"github.com/kinesix/kinesix/saliency"
 )
 
-// How many frames of a source can be on their way at once: enough that a stage seldom
-// sleeps, but fewer if each keeps its pixels.
-const (
-	depth           = 12
-	depthWithPixels = 4
-)
+// depth is how many frames of a source can be on their way at once.
+const depth = 4
 
 // workspace is the memory that a run needs. The next run reuses it.
 type workspace struct {
