@@ -8,7 +8,7 @@
 //
 // Neither type is safe for concurrent use, and neither allocates once it has seen
 // a frame of the current size. Results depend on the frames, the settings, the
-// seed and the frame number, and on nothing else: not on the processor, either.
+// seed and the frame number, and are the same on every x86 processor.
 //
 // docs/model.md gives the formulas.
 package saliency

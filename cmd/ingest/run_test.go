@@ -204,6 +204,22 @@ func TestOneFileIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	}
 }
 
+func TestEveryInstructionSetGivesTheSameFile(t *testing.T) {
+	d := desk{t, t.TempDir()}
+	d.must(clip.Write(d.path("odd.mp4"), scene.Demo(218, 134, 4))) // a grid of 195x120
+	for _, preset := range []string{"default", "paper"} {
+		args := "odd.mp4 --out - --channels --colour --texture --config " + preset
+		t.Setenv("GODEBUG", "cpu.avx2=off")
+		plain := withoutRun(d.ingest(0, args).Stdout)
+		for _, setting := range []string{"cpu.avx512f=off", ""} {
+			t.Setenv("GODEBUG", setting)
+			if got := withoutRun(d.ingest(0, args).Stdout); got != plain || !strings.Contains(got, "channels") {
+				t.Errorf("%s with GODEBUG=%s differs from plain Go", preset, setting)
+			}
+		}
+	}
+}
+
 func TestResumeSkipsOnlyWhatWasFinishedAlike(t *testing.T) {
 	d := newDesk(t, 5, "a.mp4", "b.mp4", "c.mp4")
 	d.ingest(0, "a.mp4 b.mp4 --out done/")
