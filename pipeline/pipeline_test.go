@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"runtime"
 	"slices"
 	"strings"
@@ -175,7 +176,7 @@ func TestEachEndingKeepsWhatWasReadAndClosesTheSource(t *testing.T) {
 		end  func(frame *picture.Frame, cancel func()) error
 	}{
 		{feed.Damaged, func(*picture.Frame, func()) error { return fmt.Errorf("%w: cut short", picture.ErrDamaged) }},
-		{feed.Failed, func(*picture.Frame, func()) error { return errors.New("unplugged") }},
+		{feed.Failed, func(*picture.Frame, func()) error { return fmt.Errorf("unplugged: %w", io.EOF) }},
 		{feed.Failed, func(f *picture.Frame, _ func()) error { f.Time = 0; return nil }},
 		{feed.Failed, func(f *picture.Frame, _ func()) error { f.Width++; return nil }},
 		{feed.Interrupted, func(_ *picture.Frame, cancel func()) error { cancel(); return context.Canceled }},

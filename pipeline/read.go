@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -23,7 +22,7 @@ func (r *run) read(ctx context.Context, source Source, free <-chan *slot, shrunk
 	for {
 		s, err := r.next(ctx, source, free)
 		switch {
-		case errors.Is(err, io.EOF) && !kept && r.options.Start > 0:
+		case isEnd(err) && !kept && r.options.Start > 0:
 			return fmt.Errorf("the last frame is at %.2f s, before the start asked for", max(last, 0))
 		case err != nil:
 			return err
@@ -42,6 +41,12 @@ func (r *run) read(ctx context.Context, source Source, free <-chan *slot, shrunk
 		kept = kept || s.wanted
 		shrunk <- s
 	}
+}
+
+// isEnd takes only io.EOF itself, as io.Reader's callers do. A failure that wraps it,
+// such as a dropped connection, must not pass for a whole clip.
+func isEnd(err error) bool {
+	return err == io.EOF //nolint:errorlint // see above
 }
 
 // next reads and shrinks a frame into the next free slot.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -117,7 +116,7 @@ func (r *run) stream(reading, writing context.Context, stopReading func()) error
 
 	failed := stages.Wait()
 	closed := source.Close() // last, as a source may own the frames' memory
-	if errors.Is(ended, io.EOF) {
+	if isEnd(ended) {
 		ended = nil
 	}
 	return cmp.Or(failed, closed, ended)
