@@ -48,7 +48,7 @@ func (c *energyCommand) Validate() error {
 func (c *energyCommand) format() string { return strings.ToLower(filepath.Ext(c.Out)) }
 
 func (c *energyCommand) Run(ctx context.Context) error {
-	if err := writable(c.Out, c.Filters, c.Image); err != nil {
+	if err := atomicfile.Check(c.Out, c.Filters, c.Image); err != nil {
 		return err
 	}
 	filters, err := c.chosen(ctx)

@@ -11,6 +11,7 @@ import (
 	"github.com/kinesix/kinesix/filters/gabor"
 	"github.com/kinesix/kinesix/filters/ica"
 	"github.com/kinesix/kinesix/filters/patch"
+	"github.com/kinesix/kinesix/internal/atomicfile"
 	"github.com/kinesix/kinesix/internal/cli"
 	"github.com/kinesix/kinesix/internal/openblas"
 )
@@ -74,7 +75,7 @@ func (c *learnCommand) Run(ctx context.Context) error {
 	openblas.Use()
 	debug.SetGCPercent(30) // most of the heap is pictures, which stay
 	files := expand(c.Images)
-	if err := writable(c.Out, files...); err != nil {
+	if err := atomicfile.Check(c.Out, files...); err != nil {
 		return err
 	}
 	resume, err := c.earlier()

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"github.com/kinesix/kinesix/internal/atomicfile"
 	"github.com/kinesix/kinesix/internal/cli"
 )
 
@@ -17,13 +16,4 @@ type commands struct {
 
 func main() {
 	cli.Main("gabor", "Learn, fit and show Gabor and double-Gabor filters.", &commands{})
-}
-
-// writable tries an output before the work, so that a bad path costs no time.
-func writable(path string, inputs ...string) error {
-	file, err := atomicfile.Create(path, inputs...)
-	if err == nil {
-		file.Discard()
-	}
-	return err
 }

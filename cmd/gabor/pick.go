@@ -7,6 +7,7 @@ import (
 
 	"github.com/kinesix/kinesix/filters/gabor"
 	"github.com/kinesix/kinesix/filters/texture"
+	"github.com/kinesix/kinesix/internal/atomicfile"
 )
 
 type pickCommand struct {
@@ -38,7 +39,7 @@ func (c *pickCommand) Validate() error {
 }
 
 func (c *pickCommand) Run(ctx context.Context) error {
-	if err := writable(c.Out, c.Filters); err != nil {
+	if err := atomicfile.Check(c.Out, c.Filters); err != nil {
 		return err
 	}
 	filters, fits, err := loadAndFit(ctx, c.Filters)

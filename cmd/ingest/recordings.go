@@ -37,11 +37,9 @@ func (f recordingFlags) recordings(clips int, inputs []string) (batch.Recordings
 		return r, cli.Usagef("--preview %s holds one clip; for %d, give a folder that ends in /", f.Preview, clips)
 	default:
 		// A bad path is refused now, before anything is published.
-		trial, err := atomicfile.CreateWithExt(f.Preview, inputs...)
-		if err != nil {
+		if err := atomicfile.Check(f.Preview, inputs...); err != nil {
 			return r, err
 		}
-		trial.Discard()
 		r.Preview = func(string) string { return f.Preview }
 	}
 	for _, folder := range folders {

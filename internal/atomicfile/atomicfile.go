@@ -35,6 +35,15 @@ func CreateWithExt(path string, inputs ...string) (*File, error) {
 	return create(path, ".part"+filepath.Ext(path), inputs)
 }
 
+// Check tries an output before the work, so that a bad path costs no time.
+func Check(path string, inputs ...string) error {
+	file, err := Create(path, inputs...)
+	if err == nil {
+		file.Discard()
+	}
+	return err
+}
+
 func create(path, suffix string, inputs []string) (*File, error) {
 	old, err := os.Stat(path)
 	exists := err == nil
