@@ -57,8 +57,12 @@ func (c *bankChoice) forModel(model string) (bank *filters.Bank, err error) {
 	if c.nameOrFile != "ica" {
 		return c.any, c.any.Suits(model)
 	}
-	if c.byModel[model] == nil { // each preset has its own
-		c.byModel[model], err = filters.Find(c.nameOrFile, model)
+	if bank = c.byModel[model]; bank != nil { // each preset has its own
+		return bank, nil
 	}
-	return c.byModel[model], err
+	// Refusals are not kept: a service may be sent any number of unknown models.
+	if bank, err = filters.Find(c.nameOrFile, model); err == nil {
+		c.byModel[model] = bank
+	}
+	return bank, err
 }
