@@ -3,7 +3,7 @@ VERSION := $(shell scripts/version.sh)
 
 # Without these tags GoCV needs OpenCV modules that Debian 12 lacks.
 TAGS := gocv_specific_modules,gocv_videoio
-LDFLAGS := -s -w -X github.com/kinesix/kinesix/internal/cli.Version=$(VERSION)
+LDFLAGS := -s -w -X github.com/kinesix/kinesix/internal/app/cli.Version=$(VERSION)
 PURE := ./cmd/reduce ./configs ./feed ./filters/... ./picture ./pipeline ./saliency
 GOLANGCI := .tools/golangci-lint-v2.15.0
 
@@ -32,7 +32,7 @@ test: ## run the tests
 
 bench: ## time each stage and the whole commands; BENCH=regexp picks some
 	@scripts/setup.sh build test bench
-	go test -tags $(TAGS) -p 1 -run '^$$' -bench '$(or $(value BENCH),.)' -timeout 60m ./saliency ./bench
+	go test -tags $(TAGS) -p 1 -run '^$$' -bench '$(or $(value BENCH),.)' -timeout 60m ./saliency ./bench ./cmd/ingest
 
 install: build ## install under PREFIX
 	scripts/install.sh install "$(DESTDIR)" "$(PREFIX)"
@@ -47,7 +47,7 @@ dist: build ## make a .deb in dist/
 lint: $(GOLANGCI) ## run the linters and the type checkers
 	@scripts/setup.sh build lint
 	$(GOLANGCI) run ./...
-	cd internal/vec/gen && ../../../$(GOLANGCI) run ./...
+	cd internal/kernel/vec/gen && $(CURDIR)/$(GOLANGCI) run ./...
 	go vet -tags $(TAGS) ./...
 	go mod tidy -diff
 	shellcheck .ci/run $$(git ls-files '*.sh')
@@ -60,7 +60,7 @@ race: ## run the shorter tests under the race detector
 
 purego: ## build without assembly, and test what uses it
 	go build -tags $(TAGS),purego ./...
-	go test -short -tags purego ./internal/vec ./internal/plane ./saliency ./pipeline ./filters/ica
+	go test -short -tags purego ./internal/kernel/vec ./internal/kernel/plane ./saliency ./pipeline ./filters/ica
 
 cross: ## put reduce for other systems in dist/, and build the pure Go packages for arm64
 	for os in linux darwin windows; do for arch in amd64 arm64; do \
@@ -69,8 +69,8 @@ cross: ## put reduce for other systems in dist/, and build the pure Go packages 
 	CGO_ENABLED=0 GOARCH=arm64 go build $(PURE)
 
 generated: ## check that the generated assembly is current
-	go generate ./internal/vec
-	git diff --exit-code -- internal/vec/kernels_*
+	go generate ./internal/kernel/vec
+	git diff --exit-code -- internal/kernel/vec/kernels_*
 
 clean: ## remove what was built
 	rm -rf bin dist .tools

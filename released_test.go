@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/cliptest"
-	"github.com/kinesix/kinesix/internal/feedtest"
-	"github.com/kinesix/kinesix/internal/testbin"
+	"github.com/kinesix/kinesix/internal/testkit/cliptest"
+	"github.com/kinesix/kinesix/internal/testkit/feedtest"
+	"github.com/kinesix/kinesix/internal/testkit/testbin"
 )
 
 // released returns the path of something that version 0.1.0 stored.

@@ -20,8 +20,8 @@ import (
 
 	"github.com/kinesix/kinesix/configs"
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/scene"
-	"github.com/kinesix/kinesix/internal/testbin"
+	"github.com/kinesix/kinesix/internal/testkit/scene"
+	"github.com/kinesix/kinesix/internal/testkit/testbin"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/pipeline"
 	"github.com/kinesix/kinesix/video"

@@ -12,10 +12,10 @@ import (
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/filters/ica"
-	"github.com/kinesix/kinesix/internal/mixture"
-	"github.com/kinesix/kinesix/internal/npy"
-	"github.com/kinesix/kinesix/internal/saved"
-	"github.com/kinesix/kinesix/internal/testbin"
+	"github.com/kinesix/kinesix/internal/app/saved"
+	"github.com/kinesix/kinesix/internal/file/npy"
+	"github.com/kinesix/kinesix/internal/testkit/mixture"
+	"github.com/kinesix/kinesix/internal/testkit/testbin"
 )
 
 const fitSamples = 65000

@@ -18,9 +18,9 @@ import (
 	"github.com/kinesix/kinesix/filters/gabor"
 	"github.com/kinesix/kinesix/filters/ica"
 	"github.com/kinesix/kinesix/filters/patch"
-	"github.com/kinesix/kinesix/internal/npy"
-	"github.com/kinesix/kinesix/internal/openblas"
-	"github.com/kinesix/kinesix/internal/testbin"
+	"github.com/kinesix/kinesix/internal/file/npy"
+	"github.com/kinesix/kinesix/internal/kernel/openblas"
+	"github.com/kinesix/kinesix/internal/testkit/testbin"
 )
 
 func gaborPhotos(b *testing.B) (images []*patch.Image) {

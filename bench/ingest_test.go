@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kinesix/kinesix/internal/testbin"
+	"github.com/kinesix/kinesix/internal/testkit/testbin"
 )
 
 // BenchmarkIngest sets the whole command beside bare decoding, and its own share of

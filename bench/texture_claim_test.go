@@ -13,7 +13,7 @@ import (
 
 	"github.com/kinesix/kinesix/filters/gabor"
 	"github.com/kinesix/kinesix/filters/patch"
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 const (

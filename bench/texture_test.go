@@ -11,7 +11,7 @@ import (
 	"github.com/kinesix/kinesix/configs"
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters/texture"
-	"github.com/kinesix/kinesix/internal/testbin"
+	"github.com/kinesix/kinesix/internal/testkit/testbin"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/pipeline"
 	"github.com/kinesix/kinesix/video"

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kinesix/kinesix/internal/scene"
-	"github.com/kinesix/kinesix/internal/scene/clip"
+	"github.com/kinesix/kinesix/internal/testkit/scene"
+	"github.com/kinesix/kinesix/internal/testkit/scene/clip"
 )
 
 // pieceFrames is the length of the piece of footage that longer clips repeat.

@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"github.com/kinesix/kinesix/internal/strictyaml"
+	"github.com/kinesix/kinesix/internal/file/strictyaml"
 	"github.com/kinesix/kinesix/saliency"
 )
 

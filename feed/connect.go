@@ -5,7 +5,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/kinesix/kinesix/internal/broker"
+	"github.com/kinesix/kinesix/internal/bus/broker"
 )
 
 // Connect reaches the broker as the Kinesix commands do. An empty url means

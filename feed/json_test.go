@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/feedtest"
+	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 )
 
 func fixture(tb testing.TB) string {

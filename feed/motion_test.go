@@ -13,7 +13,7 @@ import (
 	"github.com/kinesix/kinesix/configs"
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
-	"github.com/kinesix/kinesix/internal/scene"
+	"github.com/kinesix/kinesix/internal/testkit/scene"
 	"github.com/kinesix/kinesix/pipeline"
 )
 

@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/kinesix/kinesix/internal/store"
+	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
 // maxName leaves room, within a file system's 255 bytes, for a number and an extension.
@@ -64,12 +64,12 @@ func (m *Message) BankName() string {
 // Subject is where the message is published:
 // kinesix.features.<clip|live>.<bank>.<source>.
 func (m *Message) Subject() string {
-	return store.Subject(m.stream(), SafeName(m.BankName()), SafeName(m.Source))
+	return streams.Subject(m.stream(), SafeName(m.BankName()), SafeName(m.Source))
 }
 
 func (m *Message) stream() string {
 	if m.Live {
-		return store.Live
+		return streams.Live
 	}
-	return store.Clips
+	return streams.Clips
 }

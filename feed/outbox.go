@@ -10,7 +10,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/kinesix/kinesix/internal/store"
+	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
 const (
@@ -52,7 +52,7 @@ type outbox struct {
 
 func (o *outbox) open(nc *nats.Conn) (err error) {
 	// Without a timeout, a message that the server fails to write waits for ever.
-	o.js, err = jetstream.New(nc, jetstream.WithPublishAsyncTimeout(store.Timeout))
+	o.js, err = jetstream.New(nc, jetstream.WithPublishAsyncTimeout(streams.Timeout))
 	if err != nil {
 		return err
 	}
@@ -205,17 +205,17 @@ func (o *outbox) deliver(ctx context.Context, batch []letter) error {
 			continue
 		}
 		if o.patience > 0 {
-			if final := store.Final(err); final != nil {
+			if final := streams.Final(err); final != nil {
 				return final
 			}
 			if time.Since(lastHeard) > o.patience {
-				return fmt.Errorf("the broker has acknowledged nothing for %v (%w); if it is up, its disk may be full: %s", o.patience, err, store.MakeRoom)
+				return fmt.Errorf("the broker has acknowledged nothing for %v (%w); if it is up, its disk may be full: %s", o.patience, err, streams.MakeRoom)
 			}
 		}
 		if o.repair != nil && errors.Is(err, jetstream.ErrNoStreamResponse) {
 			_, _ = o.repair(ctx) // The next attempt shows whether it worked.
 		}
-		if !store.Sleep(ctx, store.Pause) {
+		if !streams.Sleep(ctx, streams.Pause) {
 			return errClosed
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/kinesix/kinesix/internal/store"
+	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
 const placeVersion = 1
@@ -28,7 +28,7 @@ type place struct {
 	Streams map[string]streamPlace `json:"streams"`
 	State   []byte                 `json:"state,omitempty"`
 
-	js       *store.Store
+	js       *streams.Store
 	bucket   jetstream.KeyValue
 	key      string
 	revision uint64
@@ -43,7 +43,7 @@ type streamPlace struct {
 	Last   []position `json:"last"`
 }
 
-func loadPlace(ctx context.Context, js *store.Store, name string, shard Shard) (*place, error) {
+func loadPlace(ctx context.Context, js *streams.Store, name string, shard Shard) (*place, error) {
 	bucket, err := js.Bucket(ctx, "KINESIX_SUBSCRIBERS", "Kinesix: where each durable subscriber has got to")
 	if err != nil {
 		return nil, err
@@ -106,7 +106,7 @@ func (p *place) store(ctx context.Context) error {
 		return err
 	}
 	for {
-		revision, err := store.Retry(ctx, func(ctx context.Context) (uint64, error) { return p.bucket.Update(ctx, p.key, data, p.revision) })
+		revision, err := streams.Retry(ctx, func(ctx context.Context) (uint64, error) { return p.bucket.Update(ctx, p.key, data, p.revision) })
 		if err == nil {
 			p.revision, p.claimed = revision, true
 			return nil

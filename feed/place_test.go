@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/kinesix/kinesix/internal/store"
+	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
 func TestStoredPlace(t *testing.T) {
@@ -17,7 +17,7 @@ func TestStoredPlace(t *testing.T) {
 	if err := p.decode(data); err != nil {
 		t.Fatal(err)
 	}
-	r, s := &reader{name: store.Clips}, newSorter(true)
+	r, s := &reader{name: streams.Clips}, newSorter(true)
 	p.restore(r, s)
 	track := (&Message{Run: "r1", Source: "street", Bank: "orthonormal@3fa1c2"}).Track()
 	if r.at.Sequence != 14 || s.tracks[track] == nil || s.tracks[track].last != 12 {

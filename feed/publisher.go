@@ -13,11 +13,11 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/kinesix/kinesix/internal/store"
+	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
 // ErrStoreFull is wrapped by a Publisher's error when the broker has no room.
-var ErrStoreFull = store.ErrFull
+var ErrStoreFull = streams.ErrFull
 
 const (
 	// headerRoom is more than our headers take, with the longest names.
@@ -69,14 +69,14 @@ type published struct {
 // NewPublisher creates the streams if they are not there. Close the Publisher
 // before nc.
 func NewPublisher(ctx context.Context, nc *nats.Conn, options PublisherOptions) (*Publisher, error) {
-	s, err := store.Open(ctx, nc, options.Replicas)
+	s, err := streams.Open(ctx, nc, options.Replicas)
 	if err != nil {
 		return nil, err
 	}
 	buffer := cmp.Or(options.Buffer, 8<<20)
 	p := &Publisher{
 		nc: nc, lossless: options.Lossless, tracks: map[Track]*published{},
-		clips: &outbox{limit: buffer, patience: cmp.Or(options.Patience, store.Patience), linger: clipLinger},
+		clips: &outbox{limit: buffer, patience: cmp.Or(options.Patience, streams.Patience), linger: clipLinger},
 		live:  &outbox{limit: buffer, repair: s.EnsureLive},
 	}
 	if err := p.clips.open(nc); err != nil {

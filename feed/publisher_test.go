@@ -13,7 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/feedtest"
+	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

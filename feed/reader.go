@@ -9,7 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/kinesix/kinesix/internal/store"
+	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
 const (
@@ -55,17 +55,17 @@ func (r *reader) run(ctx context.Context, events chan<- event) error {
 		if r.at != before {
 			lastHeard = time.Now()
 		}
-		if errors.Is(err, nats.ErrConnectionClosed) || r.until > 0 && time.Since(lastHeard) > store.Patience {
+		if errors.Is(err, nats.ErrConnectionClosed) || r.until > 0 && time.Since(lastHeard) > streams.Patience {
 			return fmt.Errorf("reading %s: %w", r.name, err)
 		}
-		store.Sleep(ctx, store.Pause)
+		streams.Sleep(ctx, streams.Pause)
 	}
 	return nil
 }
 
 // subscribe makes a consumer that begins after r.at.
 func (r *reader) subscribe(ctx context.Context) (jetstream.Consumer, error) {
-	ctx, cancel := context.WithTimeout(ctx, store.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, streams.Timeout)
 	defer cancel()
 	stream, err := r.js.Stream(ctx, r.name)
 	if err != nil {
@@ -87,7 +87,7 @@ func (r *reader) subscribe(ctx context.Context) (jetstream.Consumer, error) {
 
 // unsubscribe does not wait long, since the server removes an idle consumer anyway.
 func (r *reader) unsubscribe(ctx context.Context, consumer string) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.Pause)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), streams.Pause)
 	defer cancel()
 	_ = r.js.DeleteConsumer(ctx, r.name, consumer)
 }
@@ -138,7 +138,7 @@ func (r *reader) consume(ctx context.Context, events chan<- event) error {
 }
 
 func checkDrained(ctx context.Context, consumer jetstream.Consumer, received uint64) error {
-	ctx, cancel := context.WithTimeout(ctx, store.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, streams.Timeout)
 	defer cancel()
 	info, err := consumer.Info(ctx)
 	if err == nil && (info.Delivered.Consumer != received || info.NumPending > 0) {
@@ -165,7 +165,7 @@ func (r *reader) read(msg jetstream.Msg, received uint64) (event, error) {
 		r.spoiled[msg.Subject()] = true
 		return e, nil
 	}
-	e.Live = r.name == store.Live
+	e.Live = r.name == streams.Live
 	e.after = e.Message.after(msg.Headers())
 	if r.spoiled[msg.Subject()] { // That may have been the frame before, so do not wait for it.
 		delete(r.spoiled, msg.Subject())

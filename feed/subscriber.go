@@ -10,7 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/kinesix/kinesix/internal/store"
+	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
 // saveInterval is how often a busy durable subscriber stores its place.
@@ -45,7 +45,7 @@ func Subscribe(ctx context.Context, nc *nats.Conn, options Subscription) (*Subsc
 	if options.Malformed == nil {
 		options.Malformed = func(err error) { slog.Warn("feed: skipped a message", "error", err) }
 	}
-	js, err := store.Open(ctx, nc, options.Replicas)
+	js, err := streams.Open(ctx, nc, options.Replicas)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func Subscribe(ctx context.Context, nc *nats.Conn, options Subscription) (*Subsc
 			return nil, err
 		}
 	}
-	for _, name := range []string{store.Clips, store.Live} {
+	for _, name := range []string{streams.Clips, streams.Live} {
 		s.addStream(js, name, js.State(name))
 	}
 	// Storing the place now claims the name, and keeps what comes before the first message.
@@ -145,7 +145,7 @@ func (s *Subscriber) dispatch(ctx context.Context, events <-chan event) error {
 			}
 		case <-tick.C:
 			// While the broker is away the place can wait.
-			if err := s.save(ctx, s.options.Save); err != nil && !errors.Is(err, store.ErrUnavailable) {
+			if err := s.save(ctx, s.options.Save); err != nil && !errors.Is(err, streams.ErrUnavailable) {
 				return err
 			}
 		case <-ctx.Done():

@@ -11,13 +11,13 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/feedtest"
-	"github.com/kinesix/kinesix/internal/store"
+	"github.com/kinesix/kinesix/internal/bus/streams"
+	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 )
 
-func open(t *testing.T, nc *nats.Conn) *store.Store {
+func open(t *testing.T, nc *nats.Conn) *streams.Store {
 	t.Helper()
-	js, err := store.Open(t.Context(), nc, 0)
+	js, err := streams.Open(t.Context(), nc, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -158,7 +158,7 @@ func TestDurableFollowsARecreatedStream(t *testing.T) {
 		for _, messages := range [][]*feed.Message{clip("a", 5), clip("b", 9)} {
 			feedtest.Publish(t, nc, messages...)
 			same(t, messages, feedtest.Stored(t, nc, feed.Subscription{Durable: "d"}))
-			if err := open(t, nc).DeleteStream(t.Context(), store.Clips); err != nil {
+			if err := open(t, nc).DeleteStream(t.Context(), streams.Clips); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kinesix/kinesix/internal/store"
+	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
 // Subscription says what to receive. The zero value is every message stored from
@@ -56,7 +56,7 @@ func (s *Subscription) subject(stream string) string {
 	if len(s.Sources) == 1 {
 		source = SafeName(s.Sources[0])
 	}
-	return store.Subject(stream, bank, source)
+	return streams.Subject(stream, bank, source)
 }
 
 // filter makes the rest of the choice, before a message costs any decoding.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/filters/ica"
-	"github.com/kinesix/kinesix/internal/mixture"
+	"github.com/kinesix/kinesix/internal/testkit/mixture"
 )
 
 // must returns a value, and stops the test binary on an error.

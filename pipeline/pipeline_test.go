@@ -17,8 +17,8 @@ import (
 
 	"github.com/kinesix/kinesix/configs"
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/feedtest"
-	"github.com/kinesix/kinesix/internal/scene"
+	"github.com/kinesix/kinesix/internal/testkit/feedtest"
+	"github.com/kinesix/kinesix/internal/testkit/scene"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/pipeline"
 )

@@ -3,8 +3,8 @@ package saliency
 import (
 	"slices"
 
-	"github.com/kinesix/kinesix/internal/plane"
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/plane"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // The directions. A channel's index is Scales*direction + scale, finest scale first.

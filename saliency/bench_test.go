@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/kinesix/kinesix/internal/scene"
+	"github.com/kinesix/kinesix/internal/testkit/scene"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/saliency"
 )

@@ -3,8 +3,8 @@ package saliency
 import (
 	"math"
 
-	"github.com/kinesix/kinesix/internal/plane"
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/plane"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // Change says how a frame follows from the one before.

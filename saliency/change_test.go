@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/kinesix/kinesix/internal/scene"
+	"github.com/kinesix/kinesix/internal/testkit/scene"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/saliency"
 )

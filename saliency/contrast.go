@@ -1,8 +1,8 @@
 package saliency
 
 import (
-	"github.com/kinesix/kinesix/internal/plane"
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/plane"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // contrast makes Itti and Koch's conspicuity maps: the sum, over the features of

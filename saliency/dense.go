@@ -3,7 +3,7 @@ package saliency
 import (
 	"slices"
 
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // Map has Depth values for every cell of the grid, row by row from the top left.

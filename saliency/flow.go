@@ -1,8 +1,8 @@
 package saliency
 
 import (
-	"github.com/kinesix/kinesix/internal/plane"
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/plane"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // halfSlope is half of the five-point derivative. Three points would understate a

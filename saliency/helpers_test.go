@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/kinesix/kinesix/configs"
-	"github.com/kinesix/kinesix/internal/scene"
+	"github.com/kinesix/kinesix/internal/testkit/scene"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/saliency"
 )

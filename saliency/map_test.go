@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/kinesix/kinesix/internal/scene"
+	"github.com/kinesix/kinesix/internal/testkit/scene"
 	"github.com/kinesix/kinesix/saliency"
 )
 

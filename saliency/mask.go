@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/kinesix/kinesix/internal/plane"
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/plane"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // Mask is a rectangle to ignore, such as a clock overlay. Its measures are shares

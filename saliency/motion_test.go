@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/kinesix/kinesix/internal/scene"
+	"github.com/kinesix/kinesix/internal/testkit/scene"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/saliency"
 )

@@ -1,8 +1,8 @@
 package saliency
 
 import (
-	"github.com/kinesix/kinesix/internal/plane"
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/plane"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // reichardt is the paper's motion model: for each direction d, a pyramid of the

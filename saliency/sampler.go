@@ -3,8 +3,8 @@ package saliency
 import (
 	"math/rand/v2"
 
-	"github.com/kinesix/kinesix/internal/plane"
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/plane"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // sampler draws cells with probability proportional to a map.

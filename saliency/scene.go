@@ -1,6 +1,6 @@
 package saliency
 
-import "github.com/kinesix/kinesix/internal/plane"
+import "github.com/kinesix/kinesix/internal/kernel/plane"
 
 // The pyramid levels of the model.
 const (

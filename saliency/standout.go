@@ -1,8 +1,8 @@
 package saliency
 
 import (
-	"github.com/kinesix/kinesix/internal/plane"
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/plane"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // Speeds here are in pixels of the map's level per reference frame, and

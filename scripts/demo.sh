@@ -7,7 +7,7 @@ clip=${1:-bin/demo.mp4}
 case $clip in "~"/*) clip=$HOME/${clip#??} ;; esac
 if [ -z "${1:-}" ]; then
 	echo "Rendering $clip"
-	go run -tags "$TAGS" ./internal/democlip "$clip"
+	go run -tags "$TAGS" ./internal/testkit/democlip "$clip"
 fi
 
 began=$(date -u +%Y-%m-%dT%H:%M:%SZ)

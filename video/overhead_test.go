@@ -7,8 +7,8 @@ import (
 
 	"gocv.io/x/gocv"
 
-	"github.com/kinesix/kinesix/internal/cliptest"
-	"github.com/kinesix/kinesix/internal/testbin"
+	"github.com/kinesix/kinesix/internal/testkit/cliptest"
+	"github.com/kinesix/kinesix/internal/testkit/testbin"
 	"github.com/kinesix/kinesix/picture"
 )
 

@@ -10,12 +10,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kinesix/kinesix/cmd/gabor/internal/gaborreport"
 	"github.com/kinesix/kinesix/filters/gabor"
 	"github.com/kinesix/kinesix/filters/patch"
-	"github.com/kinesix/kinesix/internal/atomicfile"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/gaborreport"
-	"github.com/kinesix/kinesix/internal/npy"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/file/atomicfile"
+	"github.com/kinesix/kinesix/internal/file/npy"
 )
 
 type energyCommand struct {

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/kinesix/kinesix/filters/gabor"
-	"github.com/kinesix/kinesix/internal/atomicfile"
+	"github.com/kinesix/kinesix/internal/file/atomicfile"
 )
 
 type fitCommand struct {

@@ -11,9 +11,9 @@ import (
 	"github.com/kinesix/kinesix/filters/gabor"
 	"github.com/kinesix/kinesix/filters/ica"
 	"github.com/kinesix/kinesix/filters/patch"
-	"github.com/kinesix/kinesix/internal/atomicfile"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/openblas"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/file/atomicfile"
+	"github.com/kinesix/kinesix/internal/kernel/openblas"
 )
 
 type learnCommand struct {

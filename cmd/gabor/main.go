@@ -3,7 +3,7 @@
 package main
 
 import (
-	"github.com/kinesix/kinesix/internal/cli"
+	"github.com/kinesix/kinesix/internal/app/cli"
 )
 
 type commands struct {

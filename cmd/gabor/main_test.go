@@ -22,8 +22,8 @@ import (
 	"github.com/kinesix/kinesix/filters/gabor"
 	"github.com/kinesix/kinesix/filters/patch"
 	"github.com/kinesix/kinesix/filters/texture"
-	"github.com/kinesix/kinesix/internal/atomicfile"
-	"github.com/kinesix/kinesix/internal/testbin"
+	"github.com/kinesix/kinesix/internal/file/atomicfile"
+	"github.com/kinesix/kinesix/internal/testkit/testbin"
 	"github.com/kinesix/kinesix/video"
 )
 

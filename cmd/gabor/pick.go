@@ -7,7 +7,7 @@ import (
 
 	"github.com/kinesix/kinesix/filters/gabor"
 	"github.com/kinesix/kinesix/filters/texture"
-	"github.com/kinesix/kinesix/internal/atomicfile"
+	"github.com/kinesix/kinesix/internal/file/atomicfile"
 )
 
 type pickCommand struct {

@@ -5,9 +5,9 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/kinesix/kinesix/cmd/gabor/internal/gaborreport"
 	"github.com/kinesix/kinesix/filters/patch"
-	"github.com/kinesix/kinesix/internal/atomicfile"
-	"github.com/kinesix/kinesix/internal/gaborreport"
+	"github.com/kinesix/kinesix/internal/file/atomicfile"
 )
 
 type reportCommand struct {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/kinesix/kinesix/configs"
 	"github.com/kinesix/kinesix/filters/texture"
-	"github.com/kinesix/kinesix/internal/cli"
+	"github.com/kinesix/kinesix/internal/app/cli"
 	"github.com/kinesix/kinesix/pipeline"
 )
 

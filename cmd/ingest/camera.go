@@ -6,9 +6,9 @@ import (
 	"os"
 	"sync"
 
-	"github.com/kinesix/kinesix/internal/batch"
-	"github.com/kinesix/kinesix/internal/camera"
-	"github.com/kinesix/kinesix/internal/sources"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/batch"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/sources"
 	"github.com/kinesix/kinesix/pipeline"
 )
 

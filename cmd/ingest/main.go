@@ -2,9 +2,9 @@
 package main
 
 import (
-	"github.com/kinesix/kinesix/internal/broker/embedded"
-	"github.com/kinesix/kinesix/internal/camera"
-	"github.com/kinesix/kinesix/internal/cli"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/bus/broker/embedded"
 )
 
 type commands struct {

@@ -10,12 +10,12 @@ import (
 	"github.com/nats-io/nats.go"
 	"golang.org/x/term"
 
+	"github.com/kinesix/kinesix/cmd/ingest/internal/ordered"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/sources"
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/broker"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/export"
-	"github.com/kinesix/kinesix/internal/ordered"
-	"github.com/kinesix/kinesix/internal/sources"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/app/export"
+	"github.com/kinesix/kinesix/internal/bus/broker"
 	"github.com/kinesix/kinesix/pipeline"
 )
 

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"unicode/utf8"
 
-	"github.com/kinesix/kinesix/internal/broker"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/queue"
-	"github.com/kinesix/kinesix/internal/sources"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/queue"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/sources"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/bus/broker"
 	"github.com/kinesix/kinesix/pipeline"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"text/tabwriter"
 
-	"github.com/kinesix/kinesix/internal/broker"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/queue"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/queue"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/bus/broker"
 )
 
 type jobsCommand struct {

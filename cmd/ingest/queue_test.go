@@ -14,12 +14,12 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/kinesix/kinesix/cmd/ingest/internal/queue"
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/cliptest"
-	"github.com/kinesix/kinesix/internal/feedtest"
-	"github.com/kinesix/kinesix/internal/queue"
-	"github.com/kinesix/kinesix/internal/store"
-	"github.com/kinesix/kinesix/internal/testbin"
+	"github.com/kinesix/kinesix/internal/bus/streams"
+	"github.com/kinesix/kinesix/internal/testkit/cliptest"
+	"github.com/kinesix/kinesix/internal/testkit/feedtest"
+	"github.com/kinesix/kinesix/internal/testkit/testbin"
 )
 
 // queueFolder returns a folder of so many clips, each of so many frames.
@@ -116,8 +116,8 @@ func clipsStream(t *testing.T, nc *nats.Conn, change func(*jetstream.StreamConfi
 	if err != nil {
 		t.Fatal(err)
 	}
-	stream, err := store.Retry(t.Context(), func(ctx context.Context) (jetstream.Stream, error) {
-		stream, err := js.Stream(ctx, store.Clips)
+	stream, err := streams.Retry(t.Context(), func(ctx context.Context) (jetstream.Stream, error) {
+		stream, err := js.Stream(ctx, streams.Clips)
 		if err != nil || change == nil {
 			return stream, err
 		}

@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/kinesix/kinesix/internal/broker"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/queue"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/queue"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/bus/broker"
 	"github.com/kinesix/kinesix/pipeline"
 	"github.com/kinesix/kinesix/video"
 )

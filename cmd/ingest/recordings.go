@@ -5,10 +5,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kinesix/kinesix/internal/atomicfile"
-	"github.com/kinesix/kinesix/internal/batch"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/export"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/batch"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/app/export"
+	"github.com/kinesix/kinesix/internal/file/atomicfile"
 )
 
 // recordingFlags ask for pictures of the analysis.

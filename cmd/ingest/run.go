@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kinesix/kinesix/internal/batch"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/sources"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/batch"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/sources"
+	"github.com/kinesix/kinesix/internal/app/cli"
 	"github.com/kinesix/kinesix/pipeline"
 )
 

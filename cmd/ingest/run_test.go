@@ -13,11 +13,11 @@ import (
 	"testing"
 
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/feedtest"
-	"github.com/kinesix/kinesix/internal/npy"
-	"github.com/kinesix/kinesix/internal/scene"
-	"github.com/kinesix/kinesix/internal/scene/clip"
-	"github.com/kinesix/kinesix/internal/testbin"
+	"github.com/kinesix/kinesix/internal/file/npy"
+	"github.com/kinesix/kinesix/internal/testkit/feedtest"
+	"github.com/kinesix/kinesix/internal/testkit/scene"
+	"github.com/kinesix/kinesix/internal/testkit/scene/clip"
+	"github.com/kinesix/kinesix/internal/testkit/testbin"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/video"
 )

@@ -8,12 +8,12 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/service"
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/broker"
-	"github.com/kinesix/kinesix/internal/broker/embedded"
-	"github.com/kinesix/kinesix/internal/camera"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/service"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/bus/broker"
+	"github.com/kinesix/kinesix/internal/bus/broker/embedded"
 )
 
 type cameraCommands struct {

@@ -14,12 +14,12 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/cameratest"
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/camera"
-	"github.com/kinesix/kinesix/internal/cameratest"
-	"github.com/kinesix/kinesix/internal/cliptest"
-	"github.com/kinesix/kinesix/internal/feedtest"
-	"github.com/kinesix/kinesix/internal/testbin"
+	"github.com/kinesix/kinesix/internal/testkit/cliptest"
+	"github.com/kinesix/kinesix/internal/testkit/feedtest"
+	"github.com/kinesix/kinesix/internal/testkit/testbin"
 )
 
 const cameraPassword = "s3cr:t/@#?"

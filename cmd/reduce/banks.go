@@ -6,9 +6,9 @@ import (
 	"os"
 
 	"github.com/kinesix/kinesix/filters"
-	"github.com/kinesix/kinesix/internal/atomicfile"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/export"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/app/export"
+	"github.com/kinesix/kinesix/internal/file/atomicfile"
 )
 
 type bankCommands struct {

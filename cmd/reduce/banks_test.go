@@ -16,11 +16,11 @@ import (
 	"github.com/kinesix/kinesix/configs"
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
-	"github.com/kinesix/kinesix/internal/cliptest"
-	"github.com/kinesix/kinesix/internal/feedtest"
-	"github.com/kinesix/kinesix/internal/mixture"
-	"github.com/kinesix/kinesix/internal/npy"
-	"github.com/kinesix/kinesix/internal/testbin"
+	"github.com/kinesix/kinesix/internal/file/npy"
+	"github.com/kinesix/kinesix/internal/testkit/cliptest"
+	"github.com/kinesix/kinesix/internal/testkit/feedtest"
+	"github.com/kinesix/kinesix/internal/testkit/mixture"
+	"github.com/kinesix/kinesix/internal/testkit/testbin"
 )
 
 // workplace runs our programs in a folder of its own.

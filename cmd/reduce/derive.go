@@ -11,9 +11,9 @@ import (
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/export"
-	"github.com/kinesix/kinesix/internal/saved"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/app/export"
+	"github.com/kinesix/kinesix/internal/app/saved"
 )
 
 type deriveCommand struct {

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/feedtest"
-	"github.com/kinesix/kinesix/internal/testbin"
+	"github.com/kinesix/kinesix/internal/testkit/feedtest"
+	"github.com/kinesix/kinesix/internal/testkit/testbin"
 )
 
 func madeUpClip(source string) []*feed.Message {

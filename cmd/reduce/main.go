@@ -3,8 +3,8 @@
 package main
 
 import (
-	"github.com/kinesix/kinesix/internal/broker/embedded"
-	"github.com/kinesix/kinesix/internal/cli"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/bus/broker/embedded"
 )
 
 type commands struct {

@@ -15,9 +15,9 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/kinesix/kinesix/filters"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/export"
-	"github.com/kinesix/kinesix/internal/saved"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/app/export"
+	"github.com/kinesix/kinesix/internal/app/saved"
 )
 
 type recoverCommand struct {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
-	"github.com/kinesix/kinesix/internal/export"
-	"github.com/kinesix/kinesix/internal/saved"
+	"github.com/kinesix/kinesix/internal/app/export"
+	"github.com/kinesix/kinesix/internal/app/saved"
 )
 
 // recoveredSample is one line of reduce recover's output.

@@ -7,8 +7,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/kinesix/kinesix/cmd/reduce/internal/bankreport"
 	"github.com/kinesix/kinesix/filters"
-	"github.com/kinesix/kinesix/internal/bankreport"
 )
 
 type reportCommand struct {

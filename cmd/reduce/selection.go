@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/broker"
+	"github.com/kinesix/kinesix/internal/bus/broker"
 )
 
 // selection is the flags that choose messages from the feed.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/kinesix/kinesix/cmd/reduce/internal/rebank"
 	"github.com/kinesix/kinesix/filters"
-	"github.com/kinesix/kinesix/internal/broker"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/rebank"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/bus/broker"
 )
 
 type serveCommand struct {

@@ -13,19 +13,19 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/broker"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/store"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/bus/broker"
+	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
 // withHoldings connects, and calls use with what is stored and its size in bytes.
-func withHoldings(ctx context.Context, flags broker.Flags, use func(*store.Store, []store.Holding, uint64) error) error {
+func withHoldings(ctx context.Context, flags broker.Flags, use func(*streams.Store, []streams.Holding, uint64) error) error {
 	nc, err := flags.Connect(ctx)
 	if err != nil {
 		return err
 	}
 	defer nc.Close()
-	js, err := store.Open(ctx, nc, flags.Replicas)
+	js, err := streams.Open(ctx, nc, flags.Replicas)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ type listed struct {
 }
 
 func (c *listCommand) Run(ctx context.Context) error {
-	return withHoldings(ctx, c.NATS, func(js *store.Store, holdings []store.Holding, bytes uint64) error {
+	return withHoldings(ctx, c.NATS, func(js *streams.Store, holdings []streams.Holding, bytes uint64) error {
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 		if !c.JSON && len(holdings) > 0 {
 			fmt.Fprintln(table, "SOURCE\tKIND\tBANK\tMESSAGES\tLAST STORED\tLAST RUN\tSTATUS")
@@ -79,12 +79,12 @@ func (c *listCommand) Run(ctx context.Context) error {
 	})
 }
 
-func describeHolding(ctx context.Context, js *store.Store, h store.Holding) (listed, error) {
+func describeHolding(ctx context.Context, js *streams.Store, h streams.Holding) (listed, error) {
 	last, err := js.Last(ctx, h)
 	if err != nil {
 		return listed{}, fmt.Errorf("%s: %w", h.Source, err)
 	}
-	row := listed{Source: h.Source, Kind: store.Kind(h.Stream), Bank: h.Bank, Messages: h.Messages, Stored: last.Time, Status: "unreadable"}
+	row := listed{Source: h.Source, Kind: streams.Kind(h.Stream), Bank: h.Bank, Messages: h.Messages, Stored: last.Time, Status: "unreadable"}
 	if m, err := feed.Decode(last.Data); err == nil {
 		row.Run, row.Status = m.Run, cmp.Or(string(m.Status), "unfinished")
 	}
@@ -111,7 +111,7 @@ func (c *removeCommand) Run(ctx context.Context) error {
 	if c.All == (len(c.Sources) > 0) {
 		return cli.Usagef("name the sources to remove, or give --all")
 	}
-	return withHoldings(ctx, c.NATS, func(js *store.Store, holdings []store.Holding, _ uint64) (err error) {
+	return withHoldings(ctx, c.NATS, func(js *streams.Store, holdings []streams.Holding, _ uint64) (err error) {
 		removed := map[string]bool{}
 		for _, h := range holdings {
 			if !c.All && !slices.Contains(c.Sources, h.Source) || c.Bank != "" && c.Bank != h.Bank {

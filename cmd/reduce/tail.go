@@ -10,9 +10,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/broker"
-	"github.com/kinesix/kinesix/internal/cli"
-	"github.com/kinesix/kinesix/internal/export"
+	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/app/export"
+	"github.com/kinesix/kinesix/internal/bus/broker"
 )
 
 type tailCommand struct {

@@ -9,7 +9,7 @@ import (
 	"os"
 
 	"github.com/kinesix/kinesix/filters/ica"
-	"github.com/kinesix/kinesix/internal/atomicfile"
+	"github.com/kinesix/kinesix/internal/file/atomicfile"
 )
 
 const checkpointVersion = 1

@@ -3,7 +3,7 @@ package gabor
 import (
 	"math"
 
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // Class is a kind of filter.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/kinesix/kinesix/filters/patch"
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // Energy returns the square of the picture's convolution with filter i, as in the

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/kinesix/kinesix/internal/npy"
+	"github.com/kinesix/kinesix/internal/file/npy"
 )
 
 // The limits on a filter's side. The smallest has more pixels than a fit has parameters.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/kinesix/kinesix/filters/gabor"
 	"github.com/kinesix/kinesix/filters/ica"
-	"github.com/kinesix/kinesix/internal/mixture"
+	"github.com/kinesix/kinesix/internal/testkit/mixture"
 )
 
 // mixed returns 4x4 patches that are mixtures of 16 sparse sources.

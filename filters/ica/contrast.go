@@ -1,7 +1,7 @@
 package ica
 
 import (
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // Contrast is the function G by whose mean FastICA judges how far from Gaussian

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/kinesix/kinesix/filters/ica"
-	"github.com/kinesix/kinesix/internal/mixture"
+	"github.com/kinesix/kinesix/internal/testkit/mixture"
 )
 
 func TestFastICARecoversSourcesForEverySeed(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kinesix/kinesix/filters/ica"
-	"github.com/kinesix/kinesix/internal/mixture"
+	"github.com/kinesix/kinesix/internal/testkit/mixture"
 )
 
 var heavy = []mixture.Source{mixture.Laplace, mixture.Laplace, mixture.Skewed, mixture.Laplace}

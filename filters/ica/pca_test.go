@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kinesix/kinesix/filters/ica"
-	"github.com/kinesix/kinesix/internal/mixture"
+	"github.com/kinesix/kinesix/internal/testkit/mixture"
 )
 
 func principal(values []float32, dims int) ([]float64, *ica.Principal, error) {

@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // whiteBlock samples of six components, and their scratch rows, fit the first-level cache.

@@ -3,9 +3,9 @@ package texture
 import (
 	"math"
 
-	"github.com/kinesix/kinesix/internal/box"
-	"github.com/kinesix/kinesix/internal/plane"
-	"github.com/kinesix/kinesix/internal/vec"
+	"github.com/kinesix/kinesix/internal/kernel/box"
+	"github.com/kinesix/kinesix/internal/kernel/plane"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 	"github.com/kinesix/kinesix/picture"
 )
 

@@ -1,0 +1,190 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/bus/streams"
+	"github.com/kinesix/kinesix/pipeline"
+)
+
+const (
+	// retryDelay, times the tries so far, lets a passing fault pass.
+	retryDelay = time.Second
+	// stalled is how long a clip may give no frame before it is left to another worker.
+	stalled = 5 * time.Minute
+)
+
+// try is one worker's attempt at one job.
+//
+// Every try publishes under the same run, from the first frame, and subscribers
+// drop the repeats. So only the try that settles the job may publish an end.
+type try struct {
+	*worker
+	msg       jetstream.Msg
+	job       job
+	record    Record
+	publisher *feed.Publisher
+
+	frames    atomic.Int64
+	brokerErr error
+}
+
+// take deals with one job. An error is the broker's, and never the clip's.
+func (w *worker) take(ctx context.Context, msg jetstream.Msg) (err error) {
+	t := &try{worker: w, msg: msg}
+	if err := decode(msg.Data(), &t.job); errors.Is(err, feed.ErrNewerSchema) {
+		return errors.Join(err, msg.Nak())
+	} else if err != nil || feed.SafeName(t.job.Source) != t.job.Source || !validRun(t.job.Run) {
+		w.Warn(errors.New("dropped a message on the queue that is not a job"))
+		return msg.Ack()
+	}
+	if t.record, _, err = w.load(ctx, t.job.Ticket); err != nil {
+		return errors.Join(err, msg.Nak())
+	}
+	if t.record.State.Final() { // Its worker died just before acknowledging it.
+		return streams.Do(ctx, msg.DoubleAck)
+	}
+	if t.publisher, err = feed.NewPublisher(ctx, w.js.Conn(), feed.PublisherOptions{Replicas: w.replicas}); err != nil {
+		return errors.Join(err, msg.Nak())
+	}
+	defer t.publisher.Close()
+
+	before := t.record
+	result := t.run(ctx)
+	if t.brokerErr != nil || result.Status == feed.Interrupted {
+		return t.giveBack(ctx, before)
+	}
+	return t.settle(context.WithoutCancel(ctx), result)
+}
+
+func validRun(run string) bool {
+	return run != "" && strings.Trim(run, "abcdefghijklmnopqrstuvwxyz0123456789") == ""
+}
+
+func (t *try) run(ctx context.Context) pipeline.Result {
+	if t.record.State == Running {
+		t.record.Error = fmt.Sprintf("worker %s died or hung while reading it", t.record.Worker)
+	}
+	if t.record.Tries >= t.Tries {
+		return t.fail(ctx, errors.New(t.record.Error))
+	}
+	// The try is counted first, in case the clip kills the worker.
+	t.record.State, t.record.Worker, t.record.Frames = Running, t.Name, 0
+	t.record.Tries++
+	if t.brokerErr = t.save(ctx, t.record); t.brokerErr != nil {
+		return pipeline.Result{}
+	}
+	p, err := t.pipeline(&t.job)
+	if err != nil {
+		return t.fail(ctx, err)
+	}
+
+	var renewing sync.WaitGroup
+	done := make(chan struct{})
+	renewing.Go(func() { t.renew(ctx, done) })
+	defer renewing.Wait()
+	defer close(done)
+	return p.Run(ctx, pipeline.Job{Source: t.job.Source, Path: t.job.Path, Open: t.open}, t)
+}
+
+func (t *try) open(ctx context.Context) (pipeline.Source, error) {
+	path, err := t.Roots.resolve(t.job.Path)
+	if err != nil {
+		return nil, err
+	}
+	return t.Open(ctx, path)
+}
+
+// fail tells subscribers of a failure that the pipeline had no part in.
+func (t *try) fail(ctx context.Context, cause error) pipeline.Result {
+	start := feed.Message{Type: feed.TypeStart, Source: t.job.Source, Run: t.job.Run, Bank: t.job.Settings.Bank, Model: t.job.Settings.Model, Path: t.job.Path}
+	end := start
+	end.Type, end.Frames, end.Status, end.Error = feed.TypeEnd, t.record.Frames, feed.Failed, cause.Error()
+	t.brokerErr = cmp.Or(t.Write(ctx, &start), t.Write(ctx, &end))
+	return pipeline.Result{Status: feed.Failed, Err: cause, Frames: t.record.Frames}
+}
+
+// Write makes a try a pipeline.Sink.
+func (t *try) Write(ctx context.Context, m *feed.Message) error {
+	if t.brokerErr != nil || m.Type == feed.TypeEnd && !t.settledBy(m.Status) {
+		return t.brokerErr
+	}
+	if m.Type == feed.TypeFrame {
+		t.frames.Add(1)
+	}
+	t.brokerErr = t.publisher.Write(ctx, m)
+	return t.brokerErr
+}
+
+func (t *try) settledBy(status feed.Status) bool {
+	return status == feed.Complete || status == feed.Damaged || status == feed.Failed && t.record.Tries >= t.Tries
+}
+
+// renew keeps the job from other workers, and its record current, until done.
+// Errors can pass: at worst the clip is read twice.
+func (t *try) renew(ctx context.Context, done <-chan struct{}) {
+	const longest = time.Second // whatever lease another worker has set since
+	tick := time.NewTicker(min(t.Lease/4, longest))
+	defer tick.Stop()
+	record, moved := t.record, time.Now()
+	for {
+		select {
+		case <-done:
+			return
+		case <-tick.C:
+		}
+		frames := int(t.frames.Load())
+		if frames != record.Frames || time.Since(moved) < stalled {
+			_ = t.msg.InProgress()
+		}
+		if frames != record.Frames {
+			record.Frames, moved = frames, time.Now()
+			saving, cancel := context.WithTimeout(ctx, longest)
+			_ = t.save(saving, record)
+			cancel()
+		}
+	}
+}
+
+// giveBack returns the job, and the try, when the clip was not at fault. If that
+// fails, the lease does the same.
+func (t *try) giveBack(ctx context.Context, before Record) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	before.State, before.Error = Queued, t.record.Error
+	_ = t.save(ctx, before)
+	_ = t.msg.Nak()
+	_ = t.js.Conn().FlushWithContext(ctx)
+	if t.brokerErr != nil {
+		return fmt.Errorf("%s: %w", t.job.Path, t.brokerErr)
+	}
+	return nil
+}
+
+func (t *try) settle(ctx context.Context, result pipeline.Result) error {
+	t.record.State, t.record.Frames, t.record.Error = Queued, result.Frames, ""
+	if result.Err != nil {
+		t.record.Error = result.Err.Error()
+	}
+	if t.settledBy(result.Status) {
+		t.record.State = map[feed.Status]State{feed.Complete: Done, feed.Damaged: Damaged, feed.Failed: Failed}[result.Status]
+	}
+	if err := t.save(ctx, t.record); err != nil {
+		return err
+	}
+	t.Report(t.record)
+	if !t.record.State.Final() {
+		return t.msg.NakWithDelay(time.Duration(t.record.Tries) * retryDelay)
+	}
+	return streams.Do(ctx, t.msg.DoubleAck)
+}

@@ -1,0 +1,136 @@
+package service
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kinesix/kinesix/cmd/ingest/internal/address"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
+	"github.com/kinesix/kinesix/configs"
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/file/strictyaml"
+	"github.com/kinesix/kinesix/pipeline"
+	"github.com/kinesix/kinesix/saliency"
+)
+
+// MaxCameras is the most cameras that one service runs.
+const MaxCameras = 512
+
+const (
+	longestName           = 100
+	lowestCap, highestCap = 0.01, 1000
+)
+
+// quotedLogin matches a URL that a missing space or quote has turned into a key.
+var quotedLogin = regexp.MustCompile(`".*(@|://).*"`)
+
+// entry is one camera of the file. A nil or empty field leaves the default.
+type entry struct {
+	Name     string          `yaml:"name"`
+	URL      string          `yaml:"url"`
+	Config   string          `yaml:"config"`
+	Bank     string          `yaml:"bank"`
+	Samples  *int            `yaml:"samples"`
+	Channels *bool           `yaml:"channels"`
+	MaxFPS   *float64        `yaml:"max_fps"`
+	Masks    []saliency.Mask `yaml:"masks"`
+}
+
+// Load reads a file of cameras, whose settings override the defaults. Each camera is
+// ready to run, under a run id of its own.
+func Load(path string, defaults pipeline.Options, log *slog.Logger) ([]*camera.Camera, error) {
+	text, err := strictyaml.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	cameras, err := parse(text, filepath.Dir(path), camera.Spec{Options: defaults, Log: log})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return cameras, nil
+}
+
+func parse(text []byte, folder string, defaults camera.Spec) ([]*camera.Camera, error) {
+	var file struct {
+		Cameras []entry `yaml:"cameras"`
+	}
+	document, err := strictyaml.Decode(text, &file)
+	switch {
+	case err != nil:
+		return nil, errors.New(quotedLogin.ReplaceAllString(err.Error(), "that looks like part of a URL"))
+	case file.Cameras == nil: // such as a file caught half saved, which must not stop every camera
+		return nil, errors.New(`it lists no cameras; to run none, write "cameras: []"`)
+	case len(file.Cameras) > MaxCameras:
+		return nil, fmt.Errorf("it lists %d cameras, and one service runs at most %d", len(file.Cameras), MaxCameras)
+	}
+	var cameras []*camera.Camera
+	var sources []string
+	for i, e := range file.Cameras {
+		source := strings.ToLower(feed.SafeName(e.Name))
+		c, key, err := e.camera(folder, defaults)
+		if other := slices.Index(sources, source); other >= 0 {
+			key, err = "name", fmt.Errorf("the names %q and %q give the same subject", file.Cameras[other].Name, e.Name)
+		}
+		if err != nil {
+			return nil, document.At(fmt.Sprintf("cameras.%d.%s", i, key), err)
+		}
+		cameras, sources = append(cameras, c), append(sources, source)
+	}
+	return cameras, nil
+}
+
+// camera returns, with any error, the key at fault.
+func (e entry) camera(folder string, spec camera.Spec) (_ *camera.Camera, key string, err error) {
+	switch {
+	case strings.TrimSpace(e.Name) == "" || len(e.Name) > longestName:
+		return nil, "name", fmt.Errorf("a camera needs a name, of at most %d bytes", longestName)
+	case e.URL == "":
+		return nil, "url", errors.New("a camera needs a url")
+	}
+	spec.Name, spec.Options.Run = e.Name, ""
+	if spec.Address, err = address.Parse(e.URL); err != nil {
+		return nil, "url", err
+	}
+	if e.MaxFPS != nil {
+		if err := saliency.CheckRange("max_fps", *e.MaxFPS, lowestCap, highestCap); err != nil {
+			return nil, "max_fps", err
+		}
+		spec.MaxRate = *e.MaxFPS
+	}
+	if err := e.override(&spec.Options, folder); err != nil {
+		return nil, "config", err
+	}
+	c, err := camera.New(spec)
+	if setting, ok := errors.AsType[*saliency.SettingError](err); ok {
+		return nil, setting.Key, err
+	}
+	return c, "bank", err
+}
+
+func (e entry) override(options *pipeline.Options, folder string) (err error) {
+	config := &options.Config
+	if e.Config != "" {
+		if *config, err = configs.Load(beside(folder, e.Config)); err != nil {
+			return err
+		}
+	}
+	config.Bank = cmp.Or(beside(folder, e.Bank), config.Bank)
+	config.Samples = *cmp.Or(e.Samples, &config.Samples)
+	config.Analysis.Masks = slices.Concat(config.Analysis.Masks, e.Masks)
+	options.Channels = *cmp.Or(e.Channels, &options.Channels)
+	return nil
+}
+
+// beside finds a relative file next to the list of cameras, and leaves a name alone.
+func beside(folder, nameOrFile string) string {
+	if filepath.Ext(nameOrFile) == "" || filepath.IsAbs(nameOrFile) {
+		return nameOrFile
+	}
+	return filepath.Join(folder, nameOrFile)
+}

@@ -1,0 +1,84 @@
+package service
+
+import (
+	"bytes"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
+	"github.com/kinesix/kinesix/configs"
+	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/internal/testkit/cliptest"
+	"github.com/kinesix/kinesix/pipeline"
+)
+
+var defaults = camera.Spec{Options: pipeline.Options{Config: configs.Default()}}
+
+const door = "cameras:\n  - name: door\n    url: rtsp://admin:hunter2@door/stream\n"
+
+func TestBadFilesAreRefusedWithTheirLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                  "lists no cameras",
+		"cameras:\n":                        "lists no cameras",
+		door + "    max_fsp: 5":             "line 4",
+		door + "    max_fps: 0":             "line 4: max_fps",
+		door + "    samples: 1001":          "line 4: samples",
+		door + "    bank: nonesuch":         "line 4",
+		door + "    config: nonesuch":       "line 4",
+		door + "    masks: [{width: 300}]":  "line 4: masks",
+		door + "  - {name: Door, url: '0'}": "line 4: the names",
+		door + "  - {name: b}":              "line 4: a camera needs a url",
+		door + "  - {url: '0'}":             "line 4: a camera needs a name",
+
+		door + "  - {name: b, url: 'ftp://a:hunter2@b'}":                          "line 4: a camera is",
+		door + "  - {name: b, url: 'rtsp://a:hunter2'}":                           "line 4: the URL is not",
+		door + "  - {name: b, url: 'rtsp://a:${KINESIX_UNSET}@b/'}":               "KINESIX_UNSET is not set",
+		door + "  - {name: b, url: 'rtsp://a:" + strings.Repeat("@", 50) + "@b'}": "at most 127 bytes",
+		door + "  - rtsp://a:hunter2@b":                                           "line 4",
+		door + "  - {name: b, url:rtsp://a:hunter2@b}":                            "line 4",
+		door + strings.Repeat("  - {name: b}\n", MaxCameras):                      "at most 512",
+	} {
+		if _, err := parse([]byte(text), ".", defaults); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%.200q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestOnlyARealChangeMakesAnotherCamera(t *testing.T) {
+	folder := t.TempDir()
+	load := func(text string, bank *filters.Bank) *camera.Camera {
+		var file bytes.Buffer
+		if err := bank.Write(&file); err != nil {
+			t.Fatal(err)
+		}
+		cliptest.Write(t, filepath.Join(folder, "bank.json"), file.Bytes())
+		cameras, err := parse([]byte(text+"\n    bank: bank.json"), folder, defaults)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return cameras[0]
+	}
+	first := load(door, filters.Mean())
+	for text, same := range map[string]bool{
+		door + "# a remark": true, door + "    samples: 10": true,
+		door + "    samples: 11": false, door + "    max_fps: 5": false, door + "    channels: true": false, door + "    config: paper": false,
+		door + "    masks: [{width: 0.1, height: 0.1}]": false, strings.Replace(door, "hunter2", "hunter3", 1): false,
+	} {
+		if load(text, filters.Mean()).Same(first) != same {
+			t.Errorf("%q: same should be %v", text, same)
+		}
+	}
+	if load(door, filters.Laguerre()).Same(first) {
+		t.Error("a changed bank file went unnoticed")
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(door + "    max_fps: 5\n    masks: [{x: 0, y: 0, width: 1, height: 0.1}]")
+	f.Fuzz(func(t *testing.T, text string) {
+		if cameras, err := parse([]byte(text), t.TempDir(), defaults); err != nil && cameras != nil {
+			t.Errorf("both cameras and %v", err)
+		}
+	})
+}

@@ -1,0 +1,74 @@
+package service
+
+import (
+	"net/http"
+
+	"github.com/nats-io/nats.go"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
+	"github.com/kinesix/kinesix/feed"
+)
+
+// metricsHandler reads every value when it is scraped, so a camera that is removed
+// leaves no series behind.
+func metricsHandler(cameras *fleet, nc *nats.Conn, publisher *feed.Publisher) http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(unchecked(func(out chan<- prometheus.Metric) {
+		stats, all := publisher.Stats(), series{out: out}
+		all.gauge("broker_connected", "Whether the broker is connected.", indicator(nc.IsConnected()))
+		all.gauge("unacknowledged_messages", "Messages that the broker has not acknowledged.", float64(stats.Unacknowledged))
+		all.counter("acknowledged_messages_total", "Messages that the broker has stored.", float64(stats.Acknowledged))
+		all.counter("unpublished_frames_total", "Frames dropped because the broker was away too long.", float64(stats.Dropped))
+		for _, status := range cameras.statuses() {
+			collectCamera(out, status)
+		}
+	}))
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+}
+
+func collectCamera(out chan<- prometheus.Metric, status camera.Status) {
+	one := series{out, prometheus.Labels{"camera": status.Source}}
+	one.gauge("camera_up", "Whether frames are coming.", indicator(status.State.Up()))
+	one.counter("camera_frames_total", "Frames analysed and passed on.", float64(status.Frames))
+	one.counter("camera_dropped_frames_total", "Frames dropped to keep up, or left out by the camera.", float64(status.Dropped))
+	one.counter("camera_reconnects_total", "Connections that gave frames, after the first.", float64(status.Reconnects))
+	one.gauge("camera_lag_seconds", "How long the last frame waited.", status.Lag)
+	one.gauge("camera_last_frame_age_seconds", "Time since the last frame.", status.Age)
+	for _, state := range camera.States {
+		each := series{out, prometheus.Labels{"camera": status.Source, "state": string(state)}}
+		each.gauge("camera_state", "1 for the state that the camera is in.", indicator(state == status.State))
+	}
+}
+
+// unchecked is a collector that describes no series in advance, as they come and go.
+type unchecked func(chan<- prometheus.Metric)
+
+func (unchecked) Describe(chan<- *prometheus.Desc)       {}
+func (u unchecked) Collect(out chan<- prometheus.Metric) { u(out) }
+
+type series struct {
+	out    chan<- prometheus.Metric
+	labels prometheus.Labels
+}
+
+func (s series) gauge(name, help string, value float64) {
+	s.add(prometheus.GaugeValue, name, help, value)
+}
+func (s series) counter(name, help string, value float64) {
+	s.add(prometheus.CounterValue, name, help, value)
+}
+
+func (s series) add(kind prometheus.ValueType, name, help string, value float64) {
+	s.out <- prometheus.MustNewConstMetric(prometheus.NewDesc("kinesix_"+name, help, nil, s.labels), kind, value)
+}
+
+func indicator(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,64 @@
+package service
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
+	"github.com/kinesix/kinesix/feed"
+)
+
+// Service is everything that Run needs.
+type Service struct {
+	NATS      *nats.Conn
+	Publisher *feed.Publisher
+	Log       *slog.Logger
+
+	// Cameras run first. At each signal on Reloads, those from Load take their place.
+	Cameras []*camera.Camera
+	Load    func() ([]*camera.Camera, error)
+	Reloads <-chan os.Signal
+
+	// Page comes from Listen. Run closes it.
+	Page *Page
+}
+
+// Run serves until ctx ends, and returns once every camera has written its end message.
+func (s *Service) Run(ctx context.Context) error {
+	cameras := &fleet{sink: s.Publisher, nc: s.NATS, log: s.Log}
+	cameras.apply(ctx, s.Cameras)
+	defer cameras.apply(ctx, nil)
+
+	server := &http.Server{
+		Handler:           s.Page.guard(newRoutes(cameras, s.NATS, s.Publisher)),
+		ReadHeaderTimeout: 10 * time.Second,
+		WriteTimeout:      30 * time.Second,
+		IdleTimeout:       time.Minute,
+		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+	}
+	defer server.Close()
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(s.Page.listener) }()
+
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case err := <-failed:
+			return err
+		case <-s.Reloads:
+			wanted, err := s.Load()
+			if err != nil {
+				s.Log.Error("reload refused; the cameras run as before", "error", err)
+				continue
+			}
+			started, stopped := cameras.apply(ctx, wanted)
+			s.Log.Info("reloaded", "cameras", len(wanted), "started", started, "stopped", stopped)
+		}
+	}
+}

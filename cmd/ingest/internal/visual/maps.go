@@ -1,0 +1,108 @@
+package visual
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/internal/file/npy"
+	"github.com/kinesix/kinesix/pipeline"
+	"github.com/kinesix/kinesix/saliency"
+)
+
+// Maps streams a source's dense maps to three .npy files, with one item for each
+// frame message. An array has one shape, so if the picture's shape changes, three
+// more files start, with that frame's number in their names.
+type Maps struct {
+	stem   string
+	bank   *filters.Bank
+	inputs []string
+
+	saliency, channels, features saliency.Map
+	writers                      []*npy.Writer
+}
+
+// NewMaps writes stem.saliency.npy, stem.channels.npy and stem.features.npy.
+func NewMaps(stem string, bank *filters.Bank, inputs []string) *Maps {
+	return &Maps{stem: stem, bank: bank, inputs: inputs}
+}
+
+// Watch adds a frame.
+func (m *Maps) Watch(view pipeline.View) error {
+	err := m.add(view)
+	if err != nil {
+		m.discard()
+		return fmt.Errorf("writing the maps: %w", err)
+	}
+	return nil
+}
+
+func (m *Maps) add(view pipeline.View) error {
+	width, height := m.saliency.Width, m.saliency.Height
+	view.Analyzer.Saliency(&m.saliency)
+	view.Analyzer.Motion(&m.channels)
+	reduce(&m.features, &m.channels, m.bank)
+	if m.saliency.Width != width || m.saliency.Height != height {
+		if err := m.begin(view.Message.Frame); err != nil {
+			return err
+		}
+	}
+	for i, values := range [][]float32{m.saliency.Values, m.channels.Values, m.features.Values} {
+		if err := m.writers[i].Write(values); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Maps) begin(frame int) error {
+	stem := m.stem
+	if m.writers != nil {
+		stem = fmt.Sprintf("%s.from%d", stem, frame)
+	}
+	if err := m.Close(); err != nil {
+		return err
+	}
+	width, height := m.saliency.Width, m.saliency.Height
+	for _, file := range []struct {
+		name  string
+		shape []int
+	}{
+		{"saliency", []int{height, width}},
+		{"channels", []int{height, width, m.channels.Depth}},
+		{"features", []int{height, width, m.features.Depth}},
+	} {
+		writer, err := npy.Create(stem+"."+file.name+".npy", m.inputs, file.shape...)
+		if err != nil {
+			return err
+		}
+		m.writers = append(m.writers, writer)
+	}
+	return nil
+}
+
+// Close finishes the files.
+func (m *Maps) Close() (err error) {
+	defer m.discard()
+	for _, writer := range m.writers {
+		err = errors.Join(err, writer.Commit())
+	}
+	return err
+}
+
+func (m *Maps) discard() {
+	for _, writer := range m.writers {
+		writer.Discard()
+	}
+	m.writers = nil
+}
+
+// reduce applies a bank in every cell.
+func reduce(dst, channels *saliency.Map, bank *filters.Bank) {
+	dst.Reset(channels.Width, channels.Height, bank.Outputs())
+	for y := range dst.Height {
+		for x := range dst.Width {
+			bank.Apply(dst.At(x, y), channels.At(x, y))
+		}
+	}
+}

@@ -1,0 +1,168 @@
+// Package streams lays out what Kinesix keeps on JetStream, and creates it.
+package streams
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// The streams of features.
+const (
+	Clips = "KINESIX_CLIPS"
+	Live  = "KINESIX_LIVE"
+)
+
+// Live history rolls off at whichever of these it reaches first.
+const (
+	LiveAge   = 24 * time.Hour
+	LiveBytes = 1 << 30
+)
+
+// liveShare keeps live history to one part in so many of a small store.
+const liveShare = 4
+
+// Subject matches the messages of a stream with this bank and source, either of
+// which may be "*".
+func Subject(stream, bank, source string) string {
+	return "kinesix.features." + Kind(stream) + "." + bank + "." + source
+}
+
+// Kind is a stream's token in subjects.
+func Kind(stream string) string {
+	if stream == Live {
+		return "live"
+	}
+	return "clip"
+}
+
+// Store is JetStream with the streams of features in place.
+type Store struct {
+	jetstream.JetStream
+	replicas int
+	streams  map[string]jetstream.Stream
+}
+
+// Open creates the streams of features, with so many replicas, if they are not
+// there. It never changes a stream that is, so an operator's limits stand. With
+// replicas 0, a cluster gets 3.
+func Open(ctx context.Context, nc *nats.Conn, replicas int) (*Store, error) {
+	js, err := jetstream.New(nc)
+	if err != nil {
+		return nil, err
+	}
+	// A server without JetStream of its own may still lead to one that has it.
+	if enabled, _ := nc.ConnectedServerJetStream(); !enabled && nc.IsConnected() {
+		if _, err := Retry(ctx, js.AccountInfo); err != nil {
+			return nil, err
+		}
+	}
+	if replicas == 0 && nc.ConnectedClusterName() != "" {
+		replicas = 3
+	}
+	s := &Store{js, max(replicas, 1), map[string]jetstream.Stream{}}
+	s.streams[Clips], err = s.Ensure(ctx, jetstream.StreamConfig{
+		Name: Clips, Description: "Kinesix: features of clips, kept until removed",
+		Subjects: []string{Subject(Clips, "*", "*")}, Discard: jetstream.DiscardNew,
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.streams[Live], err = s.EnsureLive(ctx)
+	return s, err
+}
+
+// Ensure returns the stream, creating it if it is not there.
+func (s *Store) Ensure(ctx context.Context, config jetstream.StreamConfig) (jetstream.Stream, error) {
+	config.Replicas = s.replicas
+	stream, err := Retry(ctx, func(ctx context.Context) (jetstream.Stream, error) {
+		stream, err := s.Stream(ctx, config.Name)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			return s.CreateStream(ctx, config)
+		}
+		return stream, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("stream %s: %w", config.Name, err)
+	}
+	return stream, nil
+}
+
+// EnsureLive creates the stream for cameras if it is not there. A server does not
+// tell clients its size, but refuses a stream that would not fit: so this finds
+// a size that fits, and keeps a share of it.
+func (s *Store) EnsureLive(ctx context.Context) (jetstream.Stream, error) {
+	config := jetstream.StreamConfig{
+		Name: Live, Description: "Kinesix: recent features of cameras",
+		Subjects: []string{Subject(Live, "*", "*")}, MaxAge: LiveAge,
+		// Resends come within seconds, and the server holds every id in memory.
+		Duplicates: 30 * time.Second,
+	}
+	const smallest = 1 << 16
+	for config.MaxBytes = liveShare * LiveBytes; ; config.MaxBytes /= 2 {
+		// The description marks a stream whose size is not yet settled.
+		trial := config
+		trial.Description += " (being sized)"
+		stream, err := s.Ensure(ctx, trial)
+		if errors.Is(err, ErrFull) && config.MaxBytes > smallest {
+			continue
+		}
+		if err != nil || stream.CachedInfo().Config.Description != trial.Description {
+			return stream, err
+		}
+		settled := stream.CachedInfo().Config
+		settled.Description, settled.MaxBytes = config.Description, settled.MaxBytes/liveShare
+		return Retry(ctx, func(ctx context.Context) (jetstream.Stream, error) { return s.UpdateStream(ctx, settled) })
+	}
+}
+
+// Bucket returns a key-value bucket, creating it if it is not there.
+func (s *Store) Bucket(ctx context.Context, name, description string) (jetstream.KeyValue, error) {
+	bucket, err := Retry(ctx, func(ctx context.Context) (jetstream.KeyValue, error) {
+		bucket, err := s.KeyValue(ctx, name)
+		if errors.Is(err, jetstream.ErrBucketNotFound) {
+			return s.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: name, Description: description, Replicas: s.replicas})
+		}
+		return bucket, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("bucket %s: %w", name, err)
+	}
+	return bucket, nil
+}
+
+// Latest reads a key from the bucket's leader; Get may be answered by a replica
+// that lags. A key that is absent or deleted has no value.
+func (s *Store) Latest(ctx context.Context, bucket jetstream.KeyValue, key string) (value []byte, revision uint64, err error) {
+	request, err := json.Marshal(map[string]string{"last_by_subj": "$KV." + bucket.Bucket() + "." + key})
+	if err != nil {
+		return nil, 0, err
+	}
+	var answer struct {
+		Error   *jetstream.APIError
+		Message struct {
+			Seq  uint64
+			Data []byte
+		}
+	}
+	err = Do(ctx, func(ctx context.Context) error {
+		reply, err := s.Conn().RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET.KV_"+bucket.Bucket(), request)
+		if err != nil {
+			return err
+		}
+		answer.Error = nil
+		if err := json.Unmarshal(reply.Data, &answer); err != nil {
+			return err
+		}
+		if answer.Error != nil && answer.Error.ErrorCode != jetstream.JSErrCodeMessageNotFound {
+			return answer.Error
+		}
+		return nil
+	})
+	return answer.Message.Data, answer.Message.Seq, err
+}

@@ -1,0 +1,84 @@
+// Package npy streams NumPy's .npy files, which may be larger than memory.
+package npy
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/kinesix/kinesix/internal/file/atomicfile"
+)
+
+// Writer appends float32 items along the first axis of an array. The file appears
+// at Commit, when their number is known.
+type Writer struct {
+	file    *atomicfile.File
+	buffer  *bufio.Writer
+	shape   []int
+	size    int // values in an item
+	written int // values
+}
+
+// Create starts an array of shape (count, itemShape...). It refuses a path that is one of inputs.
+func Create(path string, inputs []string, itemShape ...int) (*Writer, error) {
+	file, err := atomicfile.Create(path, inputs...)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{file: file, buffer: bufio.NewWriterSize(file, 64<<10), shape: itemShape, size: 1}
+	for _, n := range itemShape {
+		w.size *= n
+	}
+	_, err = w.buffer.Write(w.header(0))
+	return w, err
+}
+
+// header has the same length for every count, so that Commit can write over it.
+func (w *Writer) header(count int) []byte {
+	shape := fmt.Sprintf("%d,", count)
+	countWidth := len(shape)
+	for _, n := range w.shape {
+		shape += fmt.Sprintf(" %d,", n)
+	}
+	const magic, alignment, widestCount = Magic + "\x01\x00", 64, 20
+	dictionary := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%s), }", shape)
+	prefix := len(magic) + 2
+	length := (prefix+len(dictionary)-countWidth+widestCount+alignment)/alignment*alignment - prefix
+	return fmt.Appendf(binary.LittleEndian.AppendUint16([]byte(magic), uint16(length)), "%-*s\n", length-1, dictionary)
+}
+
+// Write appends values in row-major order: any part of an item, or several items.
+func (w *Writer) Write(values []float32) error {
+	w.written += len(values)
+	for len(values) > 0 {
+		chunk := w.buffer.AvailableBuffer()
+		n := min(len(values), max(1, cap(chunk)/4))
+		for _, v := range values[:n] {
+			chunk = binary.LittleEndian.AppendUint32(chunk, math.Float32bits(v))
+		}
+		if _, err := w.buffer.Write(chunk); err != nil {
+			return err
+		}
+		values = values[n:]
+	}
+	return nil
+}
+
+// Commit records the number of items and puts the file in place.
+func (w *Writer) Commit() error {
+	defer w.Discard()
+	if w.size == 0 || w.written%w.size != 0 {
+		return fmt.Errorf("%d values do not make whole items of shape %v", w.written, w.shape)
+	}
+	if err := w.buffer.Flush(); err != nil {
+		return err
+	}
+	if _, err := w.file.WriteAt(w.header(w.written/w.size), 0); err != nil {
+		return err
+	}
+	return w.file.Commit()
+}
+
+// Discard removes the file, unless it was committed. Defer it after Create.
+func (w *Writer) Discard() { w.file.Discard() }

@@ -1,0 +1,96 @@
+// Package plane is a picture of float32 values, laid out for package vec.
+//
+// Rows are followed by padding and surrounded by spare rows. Arithmetic runs over
+// Pix in one sweep, padding included, and a neighbour is the same sweep at an
+// offset. So the padding holds finite junk, until Extend or Isolate gives it a
+// meaning for an operation that reads across the edge.
+package plane
+
+import "github.com/kinesix/kinesix/internal/kernel/vec"
+
+const (
+	reach = 4  // of the widest filter
+	align = 16 // values in the widest vector
+)
+
+// Plane is a Width x Height picture. Planes of one size have one layout.
+type Plane struct {
+	Width, Height, Stride int
+	// Pix is Height rows of Stride values.
+	Pix []float32
+
+	memory []float32
+	origin int // of Pix in memory
+}
+
+// New returns a plane of zeros.
+func New(width, height int) *Plane {
+	stride := (width + 2*reach + align - 1) / align * align
+	origin := (reach + 1) * stride
+	memory := make([]float32, 2*origin+height*stride)
+	return &Plane{width, height, stride, memory[origin : origin+height*stride], memory, origin}
+}
+
+// WholeVectors rounds a width up, within its row's padding, so that vec has no
+// odd values left over to do one by one.
+func WholeVectors(width int) int { return (width + 7) &^ 7 }
+
+// Like returns a plane of zeros with p's size.
+func (p *Plane) Like() *Plane { return New(p.Width, p.Height) }
+
+// Row returns row y without its padding.
+func (p *Plane) Row(y int) []float32 { return p.Pix[y*p.Stride:][:p.Width] }
+
+// At returns one value.
+func (p *Plane) At(x, y int) float32 { return p.Pix[y*p.Stride+x] }
+
+// Shifted returns, for each element of Pix, its neighbour dx right and dy down.
+func (p *Plane) Shifted(dx, dy int) []float32 { return p.from(dx, dy)[:len(p.Pix)] }
+
+func (p *Plane) from(x, y int) []float32 { return p.memory[p.origin+y*p.Stride+x:] }
+
+// Extend repeats the outermost values beyond every edge.
+func (p *Plane) Extend() {
+	for y := range p.Height {
+		row := p.from(-reach, y)
+		first, last := row[reach], row[reach+p.Width-1]
+		*(*[reach]float32)(row) = [reach]float32{first, first, first, first}
+		*(*[reach]float32)(row[reach+p.Width:]) = [reach]float32{last, last, last, last}
+	}
+	for y := 1; y <= reach; y++ {
+		copy(p.from(-reach, -y)[:p.Stride], p.from(-reach, 0))
+		copy(p.from(-reach, p.Height-1+y)[:p.Stride], p.from(-reach, p.Height-1))
+	}
+}
+
+// Isolate puts zeros beyond every edge, so that sums over Pix see only the picture.
+func (p *Plane) Isolate() {
+	clear(p.memory[:p.origin])
+	for start := p.Width; start < len(p.Pix); start += p.Stride {
+		clear(p.Pix[start : start+p.Stride-p.Width])
+	}
+	clear(p.memory[p.origin+len(p.Pix):])
+}
+
+// Magnitude sets p to the absolute values of another plane.
+func (p *Plane) Magnitude(src *Plane) {
+	clear(p.Pix)
+	vec.AbsDiff(p.Pix, p.Pix, src.Pix)
+}
+
+// Ramps fills xs and ys with each element's own coordinates.
+func Ramps(xs, ys *Plane) {
+	for i := range xs.Pix {
+		xs.Pix[i], ys.Pix[i] = float32(i%xs.Stride), float32(i/xs.Stride)
+	}
+}
+
+// Warp sets p to src's values at the points (xs, ys), held inside src.
+func (p *Plane) Warp(src, xs, ys *Plane) {
+	for y := range p.Height {
+		// Whole vectors, but no more padding than that takes: this is the dearest kernel.
+		start, count := y*p.Stride, WholeVectors(p.Width)
+		vec.Warp(p.Pix[start:start+count], xs.Pix[start:], ys.Pix[start:],
+			src.from(0, 0), src.Stride, float32(src.Width-1), float32(src.Height-1))
+	}
+}
