@@ -4,7 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
+
+	"github.com/kinesix/kinesix/internal/file/contentid"
 )
 
 // The bank and the motion model that Direction and Speed are worked out for.
@@ -34,14 +35,14 @@ func (m *Message) Direction(s Sample) (float64, error) {
 // motion model.
 func (m *Message) Speed(s Sample) (float64, error) {
 	right, up, err := m.motion(s)
-	if err == nil && !sameHash(m.Model, defaultModel) {
+	if err == nil && !contentid.Same(m.Model, defaultModel) {
 		return 0, fmt.Errorf("%w: speed needs the motion model %s, not %s", ErrWrongBank, defaultModel, m.Model)
 	}
 	return math.Hypot(right, up) / speedGain * float64(min(m.Width, m.Height)), err
 }
 
 func (m *Message) motion(s Sample) (right, up float64, err error) {
-	if !sameHash(m.Bank, orthonormalBank) {
+	if !contentid.Same(m.Bank, orthonormalBank) {
 		return 0, 0, fmt.Errorf("%w: direction and speed need the bank %s, not %s", ErrWrongBank, orthonormalBank, m.Bank)
 	}
 	if len(s.Features) != 6 {
@@ -49,11 +50,6 @@ func (m *Message) motion(s Sample) (right, up float64, err error) {
 	}
 	y3, y4 := float64(s.Features[2]), float64(s.Features[3])
 	return y3 - y4, y3 + y4, nil
-}
-
-// sameHash goes by content, since a bank file can have any name.
-func sameHash(id, known string) bool {
-	return strings.HasSuffix(id, known[strings.IndexByte(known, '@'):])
 }
 
 // Mean returns the average of the frame's samples, without their optional values,

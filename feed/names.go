@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kinesix/kinesix/internal/bus/streams"
+	"github.com/kinesix/kinesix/internal/file/contentid"
 )
 
 // maxName leaves room, within a file system's 255 bytes, for a number and an extension.
@@ -55,10 +56,8 @@ func NewRun() string { return strings.ToLower(rand.Text()[:16]) }
 // BankName is the message's bank without its hash: "orthonormal" for
 // "orthonormal@3fa1c2".
 func (m *Message) BankName() string {
-	if at := strings.LastIndexByte(m.Bank, '@'); at >= 0 {
-		return m.Bank[:at]
-	}
-	return m.Bank
+	name, _ := contentid.Split(m.Bank)
+	return name
 }
 
 // Subject is where the message is published:

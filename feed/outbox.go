@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/kinesix/kinesix/internal/bus/streams"
+	"github.com/kinesix/kinesix/internal/bus/wake"
 )
 
 const (
@@ -39,8 +40,8 @@ type outbox struct {
 	js      jetstream.JetStream
 	stop    context.CancelFunc
 	done    chan struct{}
-	arrived chan struct{} // there is something to send
-	urgent  chan struct{} // and lingering would keep somebody waiting
+	arrived wake.Signal // there is something to send
+	urgent  wake.Signal // and lingering would keep somebody waiting
 
 	mu       sync.Mutex
 	queue    []letter
@@ -56,7 +57,7 @@ func (o *outbox) open(nc *nats.Conn) (err error) {
 	if err != nil {
 		return err
 	}
-	o.arrived, o.urgent = make(chan struct{}, 1), make(chan struct{}, 1)
+	o.arrived, o.urgent = wake.New(), wake.New()
 	o.done, o.progress = make(chan struct{}), make(chan struct{})
 	ctx, stop := context.WithCancel(context.Background())
 	o.stop = stop
@@ -73,22 +74,15 @@ func (o *outbox) close() {
 	<-o.done
 }
 
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
 // add returns the count of acknowledged messages at which l will be among them.
 func (o *outbox) add(l letter) (ticket int64) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.queue = append(o.queue, l)
 	o.bytes += len(l.Data)
-	signal(o.arrived)
+	o.arrived.Notify()
 	if len(o.queue) == batchMessages {
-		signal(o.urgent)
+		o.urgent.Notify()
 	}
 	return o.acked + int64(len(o.queue))
 }
@@ -130,7 +124,7 @@ func (o *outbox) wait(ctx context.Context, ready func() bool) error {
 		if err != nil {
 			return err
 		}
-		signal(o.urgent)
+		o.urgent.Notify()
 		select {
 		case <-progress:
 		case <-ctx.Done():

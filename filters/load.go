@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/kinesix/kinesix/internal/file/contentid"
 )
 
 // ErrOtherModel is wrapped by the refusal of a bank learned on another motion model.
@@ -71,16 +73,11 @@ func (b *Bank) Suits(model string) error {
 
 // SameModel reports whether two ids can be of one motion model: their hashes are
 // equal, whatever the configs were called, or one is empty.
-func SameModel(a, b string) bool { return sameHash(a, b) }
+func SameModel(a, b string) bool { return a == "" || b == "" || contentid.Same(a, b) }
 
 // Made reports whether features marked with a bank's id can be this bank's, under
 // whatever name.
-func (b *Bank) Made(id string) bool { return sameHash(b.id, id) }
-
-func sameHash(a, b string) bool {
-	hash := func(id string) string { return id[strings.LastIndexByte(id, '@')+1:] }
-	return a == "" || b == "" || hash(a) == hash(b)
-}
+func (b *Bank) Made(id string) bool { return id == "" || contentid.Same(b.id, id) }
 
 func shipped(model string) (*Bank, error) {
 	paths, err := fs.Glob(learned, "learned/*.json") // sorted, so default comes first

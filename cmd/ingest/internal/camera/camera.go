@@ -14,6 +14,7 @@ import (
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/address"
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/bus/wake"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/pipeline"
 	"github.com/kinesix/kinesix/video"
@@ -74,7 +75,7 @@ func New(spec Spec) (*Camera, error) {
 		Bank: options.Bank.ID(), Model: options.Config.Analysis.ModelID(),
 	}}
 	c.monitor.start(spec, c.header)
-	c.pictures.wanted = make(chan struct{}, 1)
+	c.pictures.wanted = wake.New()
 
 	var bank bytes.Buffer
 	if err := options.Bank.Write(&bank); err != nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/kinesix/kinesix/internal/bus/wake"
 )
 
 // pictureLife is how long one picture serves everybody who asks.
@@ -11,7 +13,7 @@ const pictureLife = 60 * time.Millisecond
 
 // pictures are drawn only on request, so a camera that nobody watches pays nothing.
 type pictures struct {
-	wanted chan struct{}
+	wanted wake.Signal
 
 	sync.Mutex
 	latest  []byte
@@ -42,7 +44,7 @@ func (p *pictures) request() <-chan struct{} {
 	if time.Since(p.drawn) < pictureLife {
 		return nil
 	}
-	nudge(p.wanted)
+	p.wanted.Notify()
 	if p.arrived == nil {
 		p.arrived = make(chan struct{})
 	}

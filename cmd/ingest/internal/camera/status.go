@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/bus/wake"
 )
 
 // State is how a camera is doing.
@@ -94,7 +95,7 @@ type monitor struct {
 	sync.Mutex
 	status  Status
 	log     *slog.Logger
-	changed chan struct{}
+	changed wake.Signal
 	trace   []TracePoint
 
 	lastFrame          time.Time
@@ -104,7 +105,7 @@ type monitor struct {
 }
 
 func (m *monitor) start(spec Spec, header feed.Message) {
-	m.log, m.changed, m.lastFrame = cmp.Or(spec.Log, slog.New(slog.DiscardHandler)), make(chan struct{}, 1), time.Now()
+	m.log, m.changed, m.lastFrame = cmp.Or(spec.Log, slog.New(slog.DiscardHandler)), wake.New(), time.Now()
 	m.status = Status{
 		Name: spec.Name, Source: header.Source, Run: header.Run, Address: spec.Address.String(), Bank: header.Bank,
 		State: Connecting, Since: m.lastFrame,
@@ -138,15 +139,7 @@ func (m *monitor) change(state State, err error) {
 	m.Unlock()
 	if changed {
 		status.write(m.log)
-		nudge(m.changed)
-	}
-}
-
-// nudge wakes whoever waits on a channel with room for one.
-func nudge(wake chan<- struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
+		m.changed.Notify()
 	}
 }
 
