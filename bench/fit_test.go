@@ -12,7 +12,7 @@ import (
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/filters/ica"
-	"github.com/kinesix/kinesix/internal/app/saved"
+	"github.com/kinesix/kinesix/internal/app/results"
 	"github.com/kinesix/kinesix/internal/file/npy"
 	"github.com/kinesix/kinesix/internal/testkit/mixture"
 	"github.com/kinesix/kinesix/internal/testkit/testbin"
@@ -31,10 +31,10 @@ func fitFootage(b *testing.B, preset string) (values []float32) {
 	if got := testbin.Run(b, "cmd/ingest", testbin.Data(b, "clips"), "--config", preset, "--samples", "18", "--channels", "--out", dir); got.Status != 0 {
 		b.Fatal(got.Stderr)
 	}
-	files, err := saved.List([]string{dir})
+	files, err := results.List([]string{dir})
 	must(b, err)
 	for _, file := range files {
-		must(b, saved.Read(b.Context(), file, saved.Handler{Message: func(m *feed.Message) error {
+		must(b, results.Read(b.Context(), file, results.Handler{Message: func(m *feed.Message) error {
 			for _, sample := range m.Samples {
 				values = append(values, sample.Channels...)
 			}

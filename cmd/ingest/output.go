@@ -14,7 +14,7 @@ import (
 	"github.com/kinesix/kinesix/cmd/ingest/internal/sources"
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/internal/app/cli"
-	"github.com/kinesix/kinesix/internal/app/export"
+	"github.com/kinesix/kinesix/internal/app/results"
 	"github.com/kinesix/kinesix/internal/bus/broker"
 	"github.com/kinesix/kinesix/pipeline"
 )
@@ -34,13 +34,13 @@ func (f outputFlags) toTerminal() bool { return f.Out == "-" && term.IsTerminal(
 type output struct {
 	sinks   []pipeline.Sink
 	closers []func(context.Context) error
-	resumed *export.Sink
+	resumed *results.Sink
 	nats    *nats.Conn // nil unless it publishes
 }
 
 func (f outputFlags) open(ctx context.Context, p *pipeline.Pipeline, entries []sources.Entry, inputs []string, sequenceRate float64) (*output, error) {
 	switch {
-	case f.Resume && !export.IsFolder(f.Out):
+	case f.Resume && !results.IsFolder(f.Out):
 		return nil, cli.Usagef("--resume needs --out DIR/, where it finds what is done")
 	case f.Format != "" && f.Out == "":
 		return nil, cli.Usagef("--format needs --out")
@@ -55,8 +55,8 @@ func (f outputFlags) open(ctx context.Context, p *pipeline.Pipeline, entries []s
 	if f.Out == "" {
 		return o, nil
 	}
-	files, err := export.Open(f.Out, export.Options{Format: f.Format, Inputs: inputs, Settings: fingerprint(p, sequenceRate)})
-	if errors.Is(err, export.ErrFormat) {
+	files, err := results.Open(f.Out, results.Options{Format: f.Format, Inputs: inputs, Settings: fingerprint(p, sequenceRate)})
+	if errors.Is(err, results.ErrFormat) {
 		err = cli.Usage(err)
 	}
 	if err != nil {
@@ -89,12 +89,12 @@ func (o *output) publish(ctx context.Context, flags broker.Flags, run string) er
 	return nil
 }
 
-func (o *output) save(files *export.Sink, f outputFlags, entries []sources.Entry) {
+func (o *output) save(files *results.Sink, f outputFlags, entries []sources.Entry) {
 	var sink pipeline.Sink = files
 	if f.Resume {
 		o.resumed = files
 	}
-	if !export.IsFolder(f.Out) {
+	if !results.IsFolder(f.Out) {
 		var clips []string
 		for _, entry := range entries {
 			if entry.Camera == nil {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/batch"
 	"github.com/kinesix/kinesix/internal/app/cli"
-	"github.com/kinesix/kinesix/internal/app/export"
+	"github.com/kinesix/kinesix/internal/app/results"
 	"github.com/kinesix/kinesix/internal/file/atomicfile"
 )
 
@@ -28,7 +28,7 @@ func (f recordingFlags) recordings(clips int, inputs []string) (batch.Recordings
 	case f.Figure != nil && f.Maps == "":
 		return r, cli.Usagef("--figure needs --maps DIR/, where the figures go")
 	case f.Preview == "":
-	case export.IsFolder(f.Preview):
+	case results.IsFolder(f.Preview):
 		r.Preview = func(source string) string { return filepath.Join(f.Preview, source+".preview.mp4") }
 		folders = append(folders, f.Preview)
 	case !strings.EqualFold(filepath.Ext(f.Preview), ".mp4"):

@@ -8,8 +8,7 @@ import (
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
-	"github.com/kinesix/kinesix/internal/app/export"
-	"github.com/kinesix/kinesix/internal/app/saved"
+	"github.com/kinesix/kinesix/internal/app/results"
 )
 
 type applyCommand struct {
@@ -38,10 +37,10 @@ func (c *applyCommand) Run(ctx context.Context) error {
 	if err := c.list(); err != nil {
 		return err
 	}
-	a := &applier{applyCommand: c, choice: choice, options: export.Options{Format: c.Format, Inputs: append(c.Paths, c.Bank)}}
-	a.group, a.suitsMessages = saved.GroupOf(choice.any.Inputs())
+	a := &applier{applyCommand: c, choice: choice, options: results.Options{Format: c.Format, Inputs: append(c.Paths, c.Bank)}}
+	a.group, a.suitsMessages = results.GroupOf(choice.any.Inputs())
 	defer a.discard()
-	if err := c.read(ctx, saved.Handler{Want: a.group, Rows: a.table, Message: func(m *feed.Message) error { return a.message(ctx, m) }}); err != nil {
+	if err := c.read(ctx, results.Handler{Want: a.group, Rows: a.table, Message: func(m *feed.Message) error { return a.message(ctx, m) }}); err != nil {
 		return err
 	}
 	return a.commit()
@@ -51,12 +50,12 @@ func (c *applyCommand) Run(ctx context.Context) error {
 type applier struct {
 	*applyCommand
 	choice        *bankChoice
-	group         export.Group
+	group         results.Group
 	suitsMessages bool
-	options       export.Options
+	options       results.Options
 
-	sink     *export.Sink
-	matrix   export.Matrix
+	sink     *results.Sink
+	matrix   results.Matrix
 	features []float32
 	samples  int64
 }
@@ -94,7 +93,7 @@ func (a *applier) reduce(bank *filters.Bank, values []float32) ([]float32, error
 
 func (a *applier) writeFeatures(bank *filters.Bank) error {
 	if a.matrix == nil {
-		matrix, err := export.OpenMatrix(a.Out, bank.Outputs(), a.options)
+		matrix, err := results.OpenMatrix(a.Out, bank.Outputs(), a.options)
 		if err != nil {
 			return outputError(err)
 		}
@@ -109,7 +108,7 @@ func (a *applier) message(ctx context.Context, m *feed.Message) error {
 		return err
 	}
 	if !a.suitsMessages {
-		return fmt.Errorf("bank %s takes %d inputs, not the %d motion or %d colour channels", bank.Name(), bank.Inputs(), filters.Channels, saved.ColourChannels)
+		return fmt.Errorf("bank %s takes %d inputs, not the %d motion or %d colour channels", bank.Name(), bank.Inputs(), filters.Channels, results.ColourChannels)
 	}
 	m.Bank, a.features = bank.ID(), a.features[:0]
 	for i := range m.Samples {
@@ -126,12 +125,12 @@ func (a *applier) message(ctx context.Context, m *feed.Message) error {
 		}
 	}
 	switch {
-	case export.IsNPY(a.Out):
+	case results.IsNPY(a.Out):
 		return a.writeFeatures(bank)
 	case a.matrix != nil:
 		return errMixedInputs
 	case a.sink == nil:
-		if a.sink, err = export.Open(a.Out, a.options); err != nil {
+		if a.sink, err = results.Open(a.Out, a.options); err != nil {
 			return outputError(err)
 		}
 	}

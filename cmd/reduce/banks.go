@@ -7,7 +7,7 @@ import (
 
 	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/internal/app/cli"
-	"github.com/kinesix/kinesix/internal/app/export"
+	"github.com/kinesix/kinesix/internal/app/results"
 	"github.com/kinesix/kinesix/internal/file/atomicfile"
 )
 
@@ -21,7 +21,7 @@ type bankCommands struct {
 
 // outputError marks the failures to open an output that are the caller's mistake.
 func outputError(err error) error {
-	if errors.Is(err, export.ErrFormat) {
+	if errors.Is(err, results.ErrFormat) {
 		return cli.Usage(err)
 	}
 	return err

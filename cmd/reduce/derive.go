@@ -12,8 +12,7 @@ import (
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/internal/app/cli"
-	"github.com/kinesix/kinesix/internal/app/export"
-	"github.com/kinesix/kinesix/internal/app/saved"
+	"github.com/kinesix/kinesix/internal/app/results"
 )
 
 type deriveCommand struct {
@@ -52,7 +51,7 @@ func (c *deriveCommand) derive(ctx context.Context) (bank, before *filters.Bank,
 	case c.GramSchmidt == "":
 		bank, err = filters.Derive(filters.DeriveOptions{Degree: c.Degree, Seed: c.Seed})
 		return bank, filters.Laguerre(), err
-	case export.FormatOf(c.GramSchmidt) != "" || export.IsNPY(c.GramSchmidt):
+	case results.FormatOf(c.GramSchmidt) != "" || results.IsNPY(c.GramSchmidt):
 		before, err = readWeights(ctx, c.GramSchmidt)
 	default:
 		before, err = filters.Find(c.GramSchmidt, "")
@@ -69,7 +68,7 @@ func readWeights(ctx context.Context, path string) (*filters.Bank, error) {
 	errShape := fmt.Errorf("a table of weights has a column per filter and a row per input, at most %d", filters.MaxInputs)
 	var weights []float64
 	var outputs int
-	err := saved.Read(ctx, path, saved.Handler{
+	err := results.Read(ctx, path, results.Handler{
 		Message: func(*feed.Message) error { return errShape },
 		Rows: func(width int, values []float32) error {
 			for _, v := range values {

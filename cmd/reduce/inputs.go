@@ -13,8 +13,7 @@ import (
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/internal/app/cli"
-	"github.com/kinesix/kinesix/internal/app/export"
-	"github.com/kinesix/kinesix/internal/app/saved"
+	"github.com/kinesix/kinesix/internal/app/results"
 	"github.com/kinesix/kinesix/internal/bus/broker"
 )
 
@@ -40,17 +39,17 @@ func (in *inputs) list() (err error) {
 	if len(in.Paths) > 0 && in.namesNATS() {
 		return cli.Usagef("--nats, --run and --source choose from NATS, so they take no input files")
 	}
-	in.Paths, err = saved.List(in.Paths)
+	in.Paths, err = results.List(in.Paths)
 	return err
 }
 
 // read stops at the first failure, since a result from part of the input would mislead.
-func (in *inputs) read(ctx context.Context, h saved.Handler) error {
+func (in *inputs) read(ctx context.Context, h results.Handler) error {
 	if len(in.Paths) == 0 {
 		return in.replay(ctx, h)
 	}
 	for _, path := range in.Paths {
-		if err := saved.Read(ctx, path, h); err != nil {
+		if err := results.Read(ctx, path, h); err != nil {
 			return err
 		}
 	}
@@ -58,7 +57,7 @@ func (in *inputs) read(ctx context.Context, h saved.Handler) error {
 }
 
 // replay passes over frames without the wanted values, which other runs may have stored.
-func (in *inputs) replay(ctx context.Context, h saved.Handler) error {
+func (in *inputs) replay(ctx context.Context, h results.Handler) error {
 	nc, err := in.NATS.Connect(ctx)
 	if err != nil {
 		return err
@@ -71,7 +70,7 @@ func (in *inputs) replay(ctx context.Context, h saved.Handler) error {
 		return err
 	}
 	found := false
-	tracks := saved.Carrying(h.Want, func(m *feed.Message) error {
+	tracks := results.Carrying(h.Want, func(m *feed.Message) error {
 		found = true
 		return h.Message(m)
 	})
@@ -82,7 +81,7 @@ func (in *inputs) replay(ctx context.Context, h saved.Handler) error {
 }
 
 // valuesOf returns a sample's group, which must have the given width.
-func valuesOf(m *feed.Message, s *feed.Sample, group export.Group, width int) ([]float32, error) {
+func valuesOf(m *feed.Message, s *feed.Sample, group results.Group, width int) ([]float32, error) {
 	values := *group.Of(s)
 	switch len(values) {
 	case width:
@@ -108,15 +107,15 @@ type sampling struct {
 // parts is the number of kinds of channel that are each reduced alone.
 func (s sampling) parts() int {
 	if s.Colour {
-		return saved.ColourChannels / filters.Scales
+		return results.ColourChannels / filters.Scales
 	}
 	return 1
 }
 
 func (s sampling) collect(ctx context.Context, in *inputs) (samples *filters.Samples, err error) {
-	group, width := export.Channels, filters.Channels
+	group, width := results.Channels, filters.Channels
 	if s.Colour {
-		group, width = export.Colour, saved.ColourChannels
+		group, width = results.Colour, results.ColourChannels
 	}
 	add := func(width int, values []float32) (err error) {
 		if samples == nil {
@@ -131,7 +130,7 @@ func (s sampling) collect(ctx context.Context, in *inputs) (samples *filters.Sam
 	}
 	var model string
 	var frame []float32
-	err = in.read(ctx, saved.Handler{Want: group, Only: true, Rows: add, Message: func(m *feed.Message) error {
+	err = in.read(ctx, results.Handler{Want: group, Only: true, Rows: add, Message: func(m *feed.Message) error {
 		if len(m.Samples) == 0 {
 			return nil
 		}

@@ -16,8 +16,7 @@ import (
 
 	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/internal/app/cli"
-	"github.com/kinesix/kinesix/internal/app/export"
-	"github.com/kinesix/kinesix/internal/app/saved"
+	"github.com/kinesix/kinesix/internal/app/results"
 )
 
 type recoverCommand struct {
@@ -63,7 +62,7 @@ func (c *recoverCommand) Validate() error {
 		return errors.New("--tolerance must be between 0 and 1")
 	case !(c.Amplitude >= 0 && c.Amplitude <= math.MaxFloat32):
 		return errors.New("--amplitude must be a positive number")
-	case !slices.Contains([]string{"", c.format()}, export.FormatOf(c.Out)) || export.IsNPY(c.Out):
+	case !slices.Contains([]string{"", c.format()}, results.FormatOf(c.Out)) || results.IsNPY(c.Out):
 		return fmt.Errorf("the result is %s, so it cannot go to %s", c.format(), c.Out)
 	}
 	return nil
@@ -92,7 +91,7 @@ func (c *recoverCommand) Run(ctx context.Context) error {
 	if n := len(c.Features); n > 0 && n != choice.any.Outputs() {
 		return cli.Usagef("--features has %d numbers, but bank %s has %d outputs", n, choice.any.Name(), choice.any.Outputs())
 	}
-	if c.Paths, err = saved.List(c.Paths); err != nil {
+	if c.Paths, err = results.List(c.Paths); err != nil {
 		return err
 	}
 	return writeResult(c.Out, append(c.Paths, c.Bank), func(w io.Writer) (err error) {
@@ -119,7 +118,7 @@ func (c *recoverCommand) recover(r *filters.Recoverer, features []float32) filte
 func printPairs(w io.Writer, bank *filters.Bank, pairs []filters.Pair) {
 	fmt.Fprintln(w, "a,b,a_name,b_name,class,reads_as")
 	for _, p := range pairs {
-		fmt.Fprintf(w, "%d,%d,%s,%s,%s,%s\n", p.A, p.B, saved.InputName(bank, p.A), saved.InputName(bank, p.B), p.Class, strings.Trim(fmt.Sprint(p.ReadsAs), "[]"))
+		fmt.Fprintf(w, "%d,%d,%s,%s,%s,%s\n", p.A, p.B, results.InputName(bank, p.A), results.InputName(bank, p.B), p.Class, strings.Trim(fmt.Sprint(p.ReadsAs), "[]"))
 	}
 }
 
@@ -127,7 +126,7 @@ func printRecovery(w io.Writer, bank *filters.Bank, r filters.Recovery) {
 	describe := func(e filters.Estimate) string {
 		terms := make([]string, len(e.Active))
 		for i, channel := range e.Active {
-			terms[i] = fmt.Sprintf("channel %d (%s) = %.3g", channel, saved.InputName(bank, channel), e.Amplitudes[i])
+			terms[i] = fmt.Sprintf("channel %d (%s) = %.3g", channel, results.InputName(bank, channel), e.Amplitudes[i])
 		}
 		return fmt.Sprintf("%s, leaving %.1f%% unexplained", cmp.Or(strings.Join(terms, ", "), "no channel"), 100*e.Residual)
 	}

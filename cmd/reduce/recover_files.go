@@ -10,8 +10,7 @@ import (
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
-	"github.com/kinesix/kinesix/internal/app/export"
-	"github.com/kinesix/kinesix/internal/app/saved"
+	"github.com/kinesix/kinesix/internal/app/results"
 )
 
 // recoveredSample is one line of reduce recover's output.
@@ -46,7 +45,7 @@ type recoveryWriter struct {
 func (c *recoverCommand) recoverFiles(ctx context.Context, out io.Writer, choice *bankChoice) error {
 	w := &recoveryWriter{recoverCommand: c, choice: choice, recoverers: map[*filters.Bank]*filters.Recoverer{}, lines: json.NewEncoder(out)}
 	in := inputs{Paths: c.Paths}
-	if err := in.read(ctx, saved.Handler{Want: export.Features, Only: true, Message: w.message, Rows: w.table}); err != nil {
+	if err := in.read(ctx, results.Handler{Want: results.Features, Only: true, Message: w.message, Rows: w.table}); err != nil {
 		return err
 	}
 	if w.samples == 0 {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/internal/app/cli"
-	"github.com/kinesix/kinesix/internal/app/export"
+	"github.com/kinesix/kinesix/internal/app/results"
 	"github.com/kinesix/kinesix/internal/bus/broker"
 )
 
@@ -118,6 +118,6 @@ func (c *tailCommand) open() (tailOutput, error) {
 		onTerminal := c.Out == "" && term.IsTerminal(int(os.Stdout.Fd()))
 		return &printer{text: c.Format == "text" || c.Format == "" && onTerminal}, nil
 	}
-	sink, err := export.Open(cmp.Or(c.Out, "-"), export.Options{Format: c.Format})
+	sink, err := results.Open(cmp.Or(c.Out, "-"), results.Options{Format: c.Format})
 	return sink, outputError(err)
 }

@@ -1,5 +1,5 @@
-// Package table reads tables of numbers row by row: delimited text as people and
-// spreadsheets save it, and flat Parquet files.
+// Package table reads and writes tables row by row: delimited text, which it reads as
+// people and spreadsheets save it, and flat Parquet files.
 package table
 
 import (

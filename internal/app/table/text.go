@@ -112,7 +112,7 @@ func (t *textReader) Next() (err error) {
 	}
 }
 
-func (t *textReader) Text(column int) string { return t.record[t.skip+column] }
+func (t *textReader) Text(column int) string { return unguarded(t.record[t.skip+column]) }
 
 func (t *textReader) Number(column int) (float64, error) {
 	cell, fault := t.Text(column), notFinite

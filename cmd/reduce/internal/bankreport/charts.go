@@ -10,9 +10,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kinesix/kinesix/filters"
-	"github.com/kinesix/kinesix/internal/app/export"
 	"github.com/kinesix/kinesix/internal/app/htmlreport"
-	"github.com/kinesix/kinesix/internal/app/saved"
+	"github.com/kinesix/kinesix/internal/app/results"
 )
 
 // chart is an inline SVG. It is given numbers and our own labels, never a user's text.
@@ -56,7 +55,7 @@ func plusChart(weights *mat.Dense, output int) htmlreport.Figure {
 	for channel, weight := range filter {
 		arm := [filters.Directions][2]int{{1, 0}, {0, -1}, {-1, 0}, {0, 1}}[channel/filters.Scales]
 		reach := 1 + channel%filters.Scales
-		c.cell(1+(filters.Scales+arm[0]*reach)*side, 1+(filters.Scales+arm[1]*reach)*side, side, side, export.Channels.Column(channel), weight)
+		c.cell(1+(filters.Scales+arm[0]*reach)*side, 1+(filters.Scales+arm[1]*reach)*side, side, side, results.Channels.Column(channel), weight)
 	}
 	return c.figure(fmt.Sprintf("%s, full colour ±%.3g", label, c.largest))
 }
@@ -72,7 +71,7 @@ func signatureGrid(bank *filters.Bank) htmlreport.Figure {
 		c.text(left/2, top+j*height+height/2, "y%d", j+1)
 	}
 	for i := range inputs {
-		name, x := saved.InputName(bank, i), left+i*width
+		name, x := results.InputName(bank, i), left+i*width
 		split := strings.LastIndexByte(name, '_')
 		if c.text(x+width/2, top-10, "%s", name[split+1:]); i%filters.Scales == 0 {
 			c.text(x+min(filters.Scales, inputs-i)*width/2, top-28, "%s", name[:split])

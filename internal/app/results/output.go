@@ -1,4 +1,4 @@
-package export
+package results
 
 import (
 	"bufio"
@@ -17,12 +17,6 @@ const flushDelay = 100 * time.Millisecond
 type encoder interface {
 	encode(m *feed.Message) error
 	finish() error
-}
-
-var formats = map[string]func(io.Writer) encoder{
-	"jsonl":   func(w io.Writer) encoder { return &jsonLines{w: w} },
-	"csv":     func(w io.Writer) encoder { return &csvTable{w: w} },
-	"parquet": func(w io.Writer) encoder { return &parquetTable{w: w} },
 }
 
 // destination is a buffered file, or standard output.
@@ -68,7 +62,10 @@ func newOutput(path string, options Options) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &output{destination: to, encoder: formats[options.Format](to.buffer)}, nil
+	if options.Format == "jsonl" {
+		return &output{destination: to, encoder: &jsonLines{w: to.buffer}}, nil
+	}
+	return &output{destination: to, encoder: &tableEncoder{w: to.buffer, format: options.Format}}, nil
 }
 
 func (o *output) write(m *feed.Message) error {

@@ -1,4 +1,4 @@
-package saved_test
+package results_test
 
 import (
 	"errors"
@@ -13,16 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/app/export"
-	"github.com/kinesix/kinesix/internal/app/saved"
+	"github.com/kinesix/kinesix/internal/app/results"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func ramp(n int, step float32) []float32 {
 	values := make([]float32, n)
@@ -49,8 +41,8 @@ func camera() []*feed.Message {
 }
 
 func read(t *testing.T, path string) (messages []*feed.Message, values []float32, err error) {
-	err = saved.Read(t.Context(), path, saved.Handler{
-		Want:    export.Channels,
+	err = results.Read(t.Context(), path, results.Handler{
+		Want:    results.Channels,
 		Message: func(m *feed.Message) error { messages = append(messages, m); return nil },
 		Rows:    func(_ int, rows []float32) error { values = append(values, rows...); return nil },
 	})
@@ -66,7 +58,7 @@ func file(t *testing.T, text string) string {
 func TestExportsReadBack(t *testing.T) {
 	for _, name := range []string{"version1.jsonl", "version1.csv", "version1.parquet"} {
 		fresh := filepath.Join(t.TempDir(), name)
-		sink, err := export.Open(fresh, export.Options{})
+		sink, err := results.Open(fresh, results.Options{})
 		must(t, err)
 		for _, m := range camera() {
 			must(t, sink.Write(t.Context(), m))
@@ -85,7 +77,7 @@ func TestMatricesReadBack(t *testing.T) {
 	want := ramp(6*5000, 0.37)
 	for _, name := range []string{"y.npy", "y.csv", "y.parquet"} {
 		path := filepath.Join(t.TempDir(), name)
-		matrix, err := export.OpenMatrix(path, 6, export.Options{})
+		matrix, err := results.OpenMatrix(path, 6, results.Options{})
 		must(t, err)
 		must(t, errors.Join(matrix.Write(want), matrix.Commit()))
 		if _, got, err := read(t, path); !slices.Equal(got, want) {
@@ -97,7 +89,7 @@ func TestMatricesReadBack(t *testing.T) {
 func TestChannelsAreFoundByName(t *testing.T) {
 	header, row := "label", "cat"
 	for i := 23; i >= 0; i-- {
-		header += "," + strings.ToUpper(export.Channels.Column(i))
+		header += "," + strings.ToUpper(results.Channels.Column(i))
 		row += "," + []string{"0", "0.5"}[i%2]
 	}
 	_, got, err := read(t, file(t, header+"\n"+row+"\n"))

@@ -1,6 +1,4 @@
-// Package saved reads samples back from files: whatever ingest exports, and bare
-// tables of numbers.
-package saved
+package results
 
 import (
 	"bufio"
@@ -19,7 +17,6 @@ import (
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
-	"github.com/kinesix/kinesix/internal/app/export"
 	"github.com/kinesix/kinesix/internal/app/table"
 	"github.com/kinesix/kinesix/internal/file/npy"
 )
@@ -27,7 +24,7 @@ import (
 // Handler receives what a file holds. It keeps nothing that it is given.
 type Handler struct {
 	// Want is the group to take from a table that names its columns but not its frames.
-	Want export.Group
+	Want Group
 	// Only allows the samples of messages to lack the other groups, which is faster.
 	Only bool
 	// Message gets the messages of ingest's output, in any format.
@@ -53,7 +50,7 @@ func List(paths []string) (files []string, err error) {
 		before := len(files)
 		for _, entry := range entries {
 			name := entry.Name()
-			if !entry.IsDir() && name[0] != '.' && (export.FormatOf(name) != "" || export.IsNPY(name)) {
+			if !entry.IsDir() && name[0] != '.' && (FormatOf(name) != "" || IsNPY(name)) {
 				files = append(files, filepath.Join(path, name))
 			}
 		}
@@ -143,7 +140,7 @@ func readParquet(s source, info fs.FileInfo, h Handler) error {
 	if err != nil {
 		return err
 	}
-	return readTable(rows, rows.Metadata(export.SourcesKey), h)
+	return readTable(rows, rows.Metadata(sourcesKey), h)
 }
 
 func readArray(r io.Reader, h Handler) error {

@@ -1,16 +1,14 @@
-package export
+package results
 
 import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/parquet-go/parquet-go"
-
+	"github.com/kinesix/kinesix/internal/app/table"
 	"github.com/kinesix/kinesix/internal/file/npy"
 )
 
@@ -36,47 +34,32 @@ func OpenMatrix(target string, width int, options Options) (Matrix, error) {
 	if target == "-" {
 		format = cmp.Or(format, "csv")
 	}
-	if formats[format] == nil || IsFolder(target) {
+	if !isFormat(format) || IsFolder(target) {
 		return nil, fmt.Errorf("%w: %s should be a file ending in .npy, .csv, .parquet or .jsonl", ErrFormat, target)
 	}
 	to, err := newDestination(target, options.Inputs)
 	if err != nil {
 		return nil, err
 	}
-	m := &matrix{destination: to, width: width, finish: func() error { return nil }}
-	names := layout{Features: width}.groupColumns()
-	switch format {
-	case "csv":
-		_, err = io.WriteString(to.buffer, strings.Join(names, ",")+"\n")
-		m.row = func(values []float32) error {
-			_, err := to.buffer.Write(appendCells(to.buffer.AvailableBuffer(), values)[1:])
-			return err
-		}
-	case "jsonl":
-		lines := json.NewEncoder(to.buffer)
-		m.row = func(values []float32) error { return lines.Encode(map[string][]float32{"features": values}) }
-	default:
-		writer, rows := newParquetWriter(to.buffer, nil, names), make([]parquet.Row, 1)
-		m.finish = writer.Close
-		m.row = func(values []float32) error {
-			rows[0] = appendFloats(rows[0][:0], values)
-			_, err := writer.WriteRows(rows)
-			return err
-		}
+	m := &matrix{destination: to, row: make([]float32, width)}
+	if format == "jsonl" {
+		m.rows = featureLines{json.NewEncoder(to.buffer), m.row}
+	} else {
+		m.rows = tableWriters[format](to.buffer, Features.columns(m.row))
 	}
-	return m, err
+	return m, nil
 }
 
 type matrix struct {
 	destination
-	width  int
-	row    func([]float32) error
-	finish func() error
+	row  []float32
+	rows table.Writer
 }
 
 func (m *matrix) Write(values []float32) error {
-	for row := range slices.Chunk(values, m.width) {
-		if err := m.row(row); err != nil {
+	for row := range slices.Chunk(values, len(m.row)) {
+		copy(m.row, row)
+		if err := m.rows.WriteRow(); err != nil {
 			return err
 		}
 	}
@@ -84,8 +67,17 @@ func (m *matrix) Write(values []float32) error {
 }
 
 func (m *matrix) Commit() error {
-	if err := m.finish(); err != nil {
+	if err := m.rows.Close(nil); err != nil {
 		return err
 	}
 	return m.commit()
 }
+
+// featureLines writes each row as one list, as a sample's features are in JSON.
+type featureLines struct {
+	lines    *json.Encoder
+	Features []float32 `json:"features"`
+}
+
+func (f featureLines) WriteRow() error             { return f.lines.Encode(f) }
+func (featureLines) Close(map[string]string) error { return nil }

@@ -1,4 +1,4 @@
-package export
+package results
 
 import (
 	"errors"
@@ -10,28 +10,25 @@ import (
 	"github.com/kinesix/kinesix/feed"
 )
 
-// stream identifies the messages from one start to its end.
-type stream struct{ source, run, bank string }
-
 type result struct {
 	*output
 	path    string
 	receipt *receipt // nil if the input is not a file
 }
 
-// folder gives each stream a file.
+// folder gives each track a file.
 type folder struct {
 	dir     string
 	options Options
 
 	mu     sync.Mutex
-	open   map[stream]*result
+	open   map[feed.Track]*result
 	uses   map[string]int // of each file name, in lower case as some file systems compare them
 	inputs map[stamp][]string
 }
 
 func (f *folder) write(m *feed.Message) error {
-	key := stream{m.Source, m.Run, m.Bank}
+	key := m.Track()
 	r, err := f.result(key, m)
 	if err != nil {
 		return err
@@ -48,7 +45,7 @@ func (f *folder) write(m *feed.Message) error {
 	return r.receipt.save(r.path)
 }
 
-func (f *folder) result(key stream, m *feed.Message) (*result, error) {
+func (f *folder) result(key feed.Track, m *feed.Message) (*result, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if r := f.open[key]; r != nil {

@@ -1,4 +1,4 @@
-package export_test
+package results_test
 
 import (
 	"bufio"
@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/app/export"
+	"github.com/kinesix/kinesix/internal/app/results"
 )
 
 func must(t *testing.T, err error) {
@@ -23,9 +23,9 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func open(t *testing.T, target string, options export.Options) *export.Sink {
+func open(t *testing.T, target string, options results.Options) *results.Sink {
 	t.Helper()
-	sink, err := export.Open(target, options)
+	sink, err := results.Open(target, options)
 	must(t, err)
 	return sink
 }
@@ -37,7 +37,7 @@ func frame(source string, number int, features ...float32) *feed.Message {
 	}
 }
 
-func send(t *testing.T, sink *export.Sink, source string, frames int, status feed.Status) {
+func send(t *testing.T, sink *results.Sink, source string, frames int, status feed.Status) {
 	t.Helper()
 	edge := feed.Message{Schema: 1, Type: feed.TypeStart, Source: source, Run: "r", Bank: "b@1", Path: source + ".mp4"}
 	err := sink.Write(t.Context(), &edge)
@@ -59,7 +59,7 @@ func lines(t *testing.T, path string) []string {
 
 func TestOneFileAppearsAtClose(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out.jsonl")
-	sink := open(t, path, export.Options{})
+	sink := open(t, path, results.Options{})
 	var sources sync.WaitGroup
 	for i := range 4 {
 		sources.Go(func() { send(t, sink, fmt.Sprint("clip", i), 500, feed.Interrupted) })
@@ -77,7 +77,7 @@ func TestOneFileAppearsAtClose(t *testing.T) {
 func TestFailureKeepsAnEarlierResult(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out.csv")
 	must(t, os.WriteFile(path, []byte("earlier"), 0o644))
-	sink := open(t, path, export.Options{})
+	sink := open(t, path, results.Options{})
 	send(t, sink, "missing", 0, feed.Failed)
 	must(t, sink.Close())
 	if got := lines(t, path); got[0] != "earlier" {
@@ -87,7 +87,7 @@ func TestFailureKeepsAnEarlierResult(t *testing.T) {
 
 func TestFolderHasAFilePerSource(t *testing.T) {
 	t.Chdir(t.TempDir())
-	sink := open(t, "out/", export.Options{Format: "parquet"})
+	sink := open(t, "out/", results.Options{Format: "parquet"})
 	for _, source := range []string{"a", "a", "../b"} {
 		send(t, sink, source, 2, feed.Complete)
 	}
@@ -104,7 +104,7 @@ func TestStandardOutputIsPrompt(t *testing.T) {
 	defer func(stdout *os.File) { os.Stdout = stdout; r.Close(); w.Close() }(os.Stdout)
 	os.Stdout = w
 	must(t, r.SetReadDeadline(time.Now().Add(time.Minute)))
-	sink, reader := open(t, "-", export.Options{}), bufio.NewReader(r)
+	sink, reader := open(t, "-", results.Options{}), bufio.NewReader(r)
 	for _, live := range []bool{true, false} {
 		m := frame("door", 1, 1)
 		m.Live = live
@@ -117,7 +117,7 @@ func TestStandardOutputIsPrompt(t *testing.T) {
 
 func TestCSV(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out.CSV")
-	sink := open(t, path, export.Options{})
+	sink := open(t, path, results.Options{})
 	send(t, sink, "=1+1,x", 1, feed.Complete)
 	must(t, sink.Close())
 	want := []string{
@@ -131,7 +131,7 @@ func TestCSV(t *testing.T) {
 
 func TestTableRefusesOtherColumns(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out.parquet")
-	sink := open(t, path, export.Options{})
+	sink := open(t, path, results.Options{})
 	must(t, sink.Write(t.Context(), frame("a", 1, 1, 2)))
 	if err := sink.Write(t.Context(), frame("b", 1, 1)); err == nil || sink.Close() == nil {
 		t.Error("a narrower sample was accepted")
@@ -144,28 +144,28 @@ func TestTableRefusesOtherColumns(t *testing.T) {
 func TestUnclearFormat(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for target, format := range map[string]string{"clip.mp4": "", "results": "", "a.csv": "parquet", "-": "xml"} {
-		if _, err := export.Open(target, export.Options{Format: format}); !errors.Is(err, export.ErrFormat) {
+		if _, err := results.Open(target, results.Options{Format: format}); !errors.Is(err, results.ErrFormat) {
 			t.Errorf("Open(%q, %q) = %v", target, format, err)
 		}
 	}
 }
 
 func TestFinished(t *testing.T) {
-	options := export.Options{Format: "csv", Settings: "seed=1"}
+	options := results.Options{Format: "csv", Settings: "seed=1"}
 	rerun := func(t *testing.T, status feed.Status) {
 		sink := open(t, "out/", options)
 		send(t, sink, "a", 3+len(status), status)
 		must(t, sink.Close())
 	}
-	for name, change := range map[string]func(*testing.T, *export.Options){
-		"nothing":         func(*testing.T, *export.Options) {},
-		"settings":        func(_ *testing.T, o *export.Options) { o.Settings = "seed=2" },
-		"format":          func(_ *testing.T, o *export.Options) { o.Format = "jsonl" },
-		"input touched":   func(t *testing.T, _ *export.Options) { must(t, os.Chtimes("a.mp4", time.Time{}, time.Unix(1, 0))) },
-		"output deleted":  func(t *testing.T, _ *export.Options) { must(t, os.Remove("out/a.csv")) },
-		"output cut":      func(t *testing.T, _ *export.Options) { must(t, os.Truncate("out/a.csv", 10)) },
-		"interrupted run": func(t *testing.T, _ *export.Options) { rerun(t, feed.Interrupted) },
-		"damaged run":     func(t *testing.T, _ *export.Options) { rerun(t, feed.Damaged) },
+	for name, change := range map[string]func(*testing.T, *results.Options){
+		"nothing":         func(*testing.T, *results.Options) {},
+		"settings":        func(_ *testing.T, o *results.Options) { o.Settings = "seed=2" },
+		"format":          func(_ *testing.T, o *results.Options) { o.Format = "jsonl" },
+		"input touched":   func(t *testing.T, _ *results.Options) { must(t, os.Chtimes("a.mp4", time.Time{}, time.Unix(1, 0))) },
+		"output deleted":  func(t *testing.T, _ *results.Options) { must(t, os.Remove("out/a.csv")) },
+		"output cut":      func(t *testing.T, _ *results.Options) { must(t, os.Truncate("out/a.csv", 10)) },
+		"interrupted run": func(t *testing.T, _ *results.Options) { rerun(t, feed.Interrupted) },
+		"damaged run":     func(t *testing.T, _ *results.Options) { rerun(t, feed.Damaged) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())

@@ -1,6 +1,7 @@
-// Package export writes messages to JSON Lines, CSV and Parquet files: the --out
-// flag of ingest and reduce. docs/exports.md describes the formats.
-package export
+// Package results saves messages as JSON Lines, CSV and Parquet, for the --out flag of
+// ingest and reduce, and reads them back. It also reads and writes bare tables of
+// numbers. docs/exports.md describes the formats.
+package results
 
 import (
 	"cmp"
@@ -51,7 +52,7 @@ func Open(target string, options Options) (*Sink, error) {
 			return nil, fmt.Errorf("%w: %s should end in .jsonl, .csv, .parquet or, for a folder, /", ErrFormat, target)
 		}
 	}
-	if formats[name] == nil {
+	if !isFormat(name) {
 		return nil, fmt.Errorf("%w: %q is not jsonl, csv or parquet", ErrFormat, name)
 	}
 	options.Format = name
@@ -60,7 +61,7 @@ func Open(target string, options Options) (*Sink, error) {
 		if err := os.MkdirAll(target, 0o777); err != nil {
 			return nil, err
 		}
-		return &Sink{folder: &folder{dir: target, options: options, open: map[stream]*result{}, uses: map[string]int{}}}, nil
+		return &Sink{folder: &folder{dir: target, options: options, open: map[feed.Track]*result{}, uses: map[string]int{}}}, nil
 	}
 	single, err := newOutput(target, options)
 	if err != nil {
@@ -78,13 +79,15 @@ func IsFolder(target string) bool {
 	return os.IsPathSeparator(target[len(target)-1]) || err == nil && info.IsDir()
 }
 
+func isFormat(name string) bool { return name == "jsonl" || tableWriters[name] != nil }
+
 // FormatOf returns the format that a file's extension stands for, or "".
 func FormatOf(path string) string {
 	name := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
 	if name == "ndjson" {
 		return "jsonl"
 	}
-	if formats[name] == nil {
+	if !isFormat(name) {
 		return ""
 	}
 	return name

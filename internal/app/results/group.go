@@ -1,0 +1,90 @@
+package results
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/internal/app/table"
+)
+
+// Group names one of a sample's lists of numbers, which a table spreads over columns.
+type Group string
+
+// The groups that banks take and give.
+const (
+	Features Group = "features"
+	Channels Group = "channels"
+	Colour   Group = "colour"
+)
+
+// ColourChannels is the number of colour values in a sample: three kinds at six scales.
+const ColourChannels = 3 * filters.Scales
+
+// kinds name the columns of the groups that hold each kind at every scale.
+var kinds = map[Group][]string{
+	Channels: {"right", "up", "left", "down"},
+	Colour:   {"luminance", "red_green", "blue_yellow"},
+}
+
+// GroupOf returns the group that a bank with this many inputs reduces.
+func GroupOf(inputs int) (Group, bool) {
+	if inputs == ColourChannels {
+		return Colour, true
+	}
+	if inputs == filters.Channels {
+		return Channels, true
+	}
+	return Features, false
+}
+
+// InputName returns the name of a bank's input i, such as "up_2".
+func InputName(bank *filters.Bank, i int) string {
+	if group, ok := GroupOf(bank.Inputs()); ok {
+		return group.Column(i)
+	}
+	return fmt.Sprint("input_", i)
+}
+
+// Of returns a sample's features, channels or colour.
+func (g Group) Of(s *feed.Sample) *[]float32 {
+	switch g {
+	case Channels:
+		return &s.Channels
+	case Colour:
+		return &s.Colour
+	}
+	return &s.Features
+}
+
+// Column returns the name of the group's column i, counted from 0.
+func (g Group) Column(i int) string {
+	switch {
+	case i/filters.Scales < len(kinds[g]):
+		return kinds[g][i/filters.Scales] + "_" + strconv.Itoa(i%filters.Scales)
+	case g == Features:
+		return "feature_" + strconv.Itoa(i+1)
+	}
+	return string(g) + "_" + strconv.Itoa(i+1)
+}
+
+// columns binds a column to each of the cells.
+func (g Group) columns(cells []float32) (columns []table.Column) {
+	for i := range cells {
+		columns = append(columns, table.Column{Name: g.Column(i), Value: &cells[i]})
+	}
+	return columns
+}
+
+// find returns the places of the group's columns among names, or nil if some are missing.
+func (g Group) find(names []string) (places []int) {
+	for slices.Contains(names, g.Column(len(places))) {
+		places = append(places, slices.Index(names, g.Column(len(places))))
+	}
+	if len(places) < len(kinds[g])*filters.Scales {
+		return nil
+	}
+	return places
+}
