@@ -71,11 +71,16 @@ func releasedFolder(t *testing.T) (folder, clip string) {
 	return folder, clip
 }
 
-func TestReleasedReceiptIsRead(t *testing.T) {
+func TestReleasedResultIsComputedAgainUnderItsName(t *testing.T) {
 	folder, clip := releasedFolder(t)
-	got := succeed(t, "ingest", clip, "--samples", "2", "--out", folder, "--format", "csv", "--resume")
-	if strings.Contains(got.Stderr, "4 frames") {
-		t.Errorf("the clip was computed again:\n%s", got.Stderr)
+	for _, computed := range []bool{true, false} {
+		got := succeed(t, "ingest", clip, "--samples", "2", "--out", folder, "--format", "csv", "--resume")
+		if strings.Contains(got.Stderr, "4 frames") != computed {
+			t.Errorf("computed should be %t:\n%s", computed, got.Stderr)
+		}
+	}
+	if saved, _ := filepath.Glob(folder + "*.csv"); len(saved) != 1 || filepath.Base(saved[0]) != "left.csv" {
+		t.Errorf("the folder holds %v", saved)
 	}
 }
 

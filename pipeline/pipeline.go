@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"sync"
 	"time"
@@ -40,20 +39,23 @@ type SinkFunc func(ctx context.Context, m *feed.Message) error
 // Write calls f.
 func (f SinkFunc) Write(ctx context.Context, m *feed.Message) error { return f(ctx, m) }
 
-// Options say what a Pipeline computes. Only Config is required.
+// Options say what a Pipeline computes. Only Config is required. A field with a JSON
+// name is part of the [Description], as is every setting of Config.
 type Options struct {
-	Config configs.Config
+	Config configs.Config `json:"-"`
 	// Bank, if set, takes the place of the one that Config names.
-	Bank *filters.Bank
+	Bank *filters.Bank `json:"-"`
 	// Run identifies the messages of this run. The default is random.
-	Run string
+	Run string `json:"-"`
 	// Channels and Colour add those values to each sample.
-	Channels, Colour bool
+	Channels bool `json:"channels"`
+	Colour   bool `json:"colour"`
 	// Texture, if set, adds the energies of its filters to each sample.
-	Texture *texture.Bank
+	Texture *texture.Bank `json:"texture,omitempty"`
 	// Start and Duration, unless 0, keep only the frames of that stretch. Their
 	// messages are the same as in a run of the whole source.
-	Start, Duration time.Duration
+	Start    time.Duration `json:"start_ns,omitempty"`
+	Duration time.Duration `json:"duration_ns,omitempty"`
 }
 
 // Job is one source to run.
@@ -88,7 +90,7 @@ type Result struct {
 // Pipeline runs jobs with one set of Options. It is safe for concurrent use.
 type Pipeline struct {
 	options     Options
-	bank, model string
+	description Description
 	workspaces  sync.Pool
 }
 
@@ -114,20 +116,16 @@ func New(options Options) (*Pipeline, error) {
 		return nil, err
 	}
 	options.Run = cmp.Or(options.Run, feed.NewRun())
-	p := &Pipeline{options: options, bank: options.Bank.ID(), model: model}
+	p := &Pipeline{options: options}
+	if p.description, err = describe(options); err != nil {
+		return nil, err
+	}
 	p.workspaces.New = func() any { return newWorkspace(options) }
 	return p, nil
 }
 
 // Options returns the options in force, with Bank and Run filled in.
 func (p *Pipeline) Options() Options { return p.options }
-
-// Fingerprint is the same for two pipelines that make the same numbers of a source.
-func (p *Pipeline) Fingerprint() string {
-	o := p.options
-	o.Config.Bank = p.bank
-	return fmt.Sprintf("%s %+v %t %t %q %v %v", p.model, o.Config, o.Channels, o.Colour, o.Texture.ID(), o.Start, o.Duration)
-}
 
 // RunAll runs the jobs in order, GOMAXPROCS of them at a time, and calls
 // done, from one goroutine at a time, as each ends. After ctx is cancelled no more

@@ -22,48 +22,65 @@ type run struct {
 	*Pipeline
 	*workspace
 	job    Job
-	sink   Sink
 	header feed.Message // what all of its messages share
-	result Result
 }
 
 // Run runs one job to its end.
 func (p *Pipeline) Run(ctx context.Context, job Job, sink Sink) Result {
-	began := time.Now()
-	r := &run{Pipeline: p, workspace: p.workspaces.Get().(*workspace), job: job, sink: sink, header: feed.Message{
-		Schema: feed.SchemaVersion, Source: job.Source, Run: p.options.Run, Live: job.Live, Bank: p.bank, Model: p.model,
-	}}
+	r := &run{Pipeline: p, workspace: p.workspaces.Get().(*workspace), job: job, header: p.header(job)}
 	defer p.workspaces.Put(r.workspace)
+	return p.Relay(ctx, job, sink, r.stream)
+}
 
-	reading, stopReading := context.WithCancel(ctx)
-	defer stopReading()
-	writing, stopWriting := outlast(reading, grace)
+func (p *Pipeline) header(job Job) feed.Message {
+	return feed.Message{
+		Schema: feed.SchemaVersion, Source: job.Source, Run: p.options.Run, Live: job.Live,
+		Bank: p.description.BankID, Model: p.description.ModelID,
+	}
+}
+
+// Producer passes the frame messages of a run to write, from one goroutine at a time.
+// It returns nil if the source was whole, and soon after ctx ends.
+type Producer func(ctx context.Context, write func(*feed.Message) error) error
+
+// Relay is Run for frames that are analysed elsewhere, such as in another process. It
+// writes the start, the producer's frames and the end. It does not open or watch the job.
+func (p *Pipeline) Relay(ctx context.Context, job Job, sink Sink, produce Producer) (result Result) {
+	began := time.Now()
+	producing, stopProducing := context.WithCancel(ctx)
+	defer stopProducing()
+	writing, stopWriting := outlast(producing, grace)
 	defer stopWriting()
 
-	start := r.header
+	start, end := p.header(job), p.header(job)
 	start.Type, start.Path, start.Texture = feed.TypeStart, job.Path, p.options.Texture.ID()
 	err := sink.Write(writing, &start)
 	if err == nil {
-		err = r.stream(reading, writing, stopReading)
+		err = produce(producing, func(m *feed.Message) error {
+			err := sink.Write(writing, m)
+			if err == nil {
+				result.Frames++
+				result.Samples += len(m.Samples)
+			}
+			return err
+		})
 	}
 	if err != nil && ctx.Err() != nil {
 		err = errInterrupted
 	}
-	r.conclude(err)
-	if r.result.Status == feed.Failed {
-		stopReading() // a sink that has failed gets no more than the grace period
+	if result.Status, result.Err = statusOf(err), err; result.Status == feed.Failed {
+		stopProducing() // a sink that has failed gets no more than the grace period
 	}
 
-	end := r.header
-	end.Type, end.Frames, end.Status = feed.TypeEnd, r.result.Frames, r.result.Status
-	if r.result.Err != nil {
-		end.Error = r.result.Err.Error()
+	end.Type, end.Frames, end.Status = feed.TypeEnd, result.Frames, result.Status
+	if err != nil {
+		end.Error = err.Error()
 	}
-	if err := sink.Write(writing, &end); err != nil && r.result.Status != feed.Failed {
-		r.result.Status, r.result.Err = feed.Failed, err
+	if err := sink.Write(writing, &end); err != nil && result.Status != feed.Failed {
+		result.Status, result.Err = feed.Failed, err
 	}
-	r.result.Elapsed = time.Since(began)
-	return r.result
+	result.Elapsed = time.Since(began)
+	return result
 }
 
 // outlast returns a context that is cancelled the given time after parent is.
@@ -73,24 +90,22 @@ func outlast(parent context.Context, delay time.Duration) (context.Context, cont
 	return ctx, func() { stop(); cancel() }
 }
 
-func (r *run) conclude(err error) {
-	r.result.Err = err
+func statusOf(err error) feed.Status {
 	switch {
 	case err == nil:
-		r.result.Status = feed.Complete
+		return feed.Complete
 	case errors.Is(err, errInterrupted):
-		r.result.Status = feed.Interrupted
+		return feed.Interrupted
 	case errors.Is(err, picture.ErrDamaged):
-		r.result.Status = feed.Damaged
-	default:
-		r.result.Status = feed.Failed
+		return feed.Damaged
 	}
+	return feed.Failed
 }
 
 // stream runs the stages until the source ends or one of them fails. The source's
 // own ending does not stop the later stages, which finish what was read.
-func (r *run) stream(reading, writing context.Context, stopReading func()) error {
-	source, err := r.job.Open(reading)
+func (r *run) stream(ctx context.Context, write func(*feed.Message) error) error {
+	source, err := r.job.Open(ctx)
 	if err != nil {
 		return err
 	}
@@ -98,19 +113,19 @@ func (r *run) stream(reading, writing context.Context, stopReading func()) error
 	for i := range r.slots {
 		free <- &r.slots[i]
 	}
-
-	var stages errgroup.Group
-	stage := func(work func() error) {
-		stages.Go(func() error {
-			err := work()
-			if err != nil {
-				stopReading()
+	stages, reading := errgroup.WithContext(ctx)
+	stages.Go(func() error { defer close(analysed); return r.analyse(shrunk, analysed) })
+	stages.Go(func() error {
+		for s := range analysed {
+			if s.wanted {
+				if err := write(&s.message); err != nil {
+					return err
+				}
 			}
-			return err
-		})
-	}
-	stage(func() error { defer close(analysed); return r.analyse(shrunk, analysed) })
-	stage(func() error { return r.write(writing, analysed, free) })
+			free <- s
+		}
+		return nil
+	})
 	ended := r.read(reading, source, free, shrunk)
 	close(shrunk)
 
@@ -120,18 +135,4 @@ func (r *run) stream(reading, writing context.Context, stopReading func()) error
 		ended = nil
 	}
 	return cmp.Or(failed, closed, ended)
-}
-
-func (r *run) write(ctx context.Context, analysed <-chan *slot, free chan<- *slot) error {
-	for s := range analysed {
-		if s.wanted {
-			if err := r.sink.Write(ctx, &s.message); err != nil {
-				return err
-			}
-			r.result.Frames++
-			r.result.Samples += len(s.message.Samples)
-		}
-		free <- s
-	}
-	return nil
 }

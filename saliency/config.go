@@ -11,6 +11,10 @@ import (
 // makes the banks learned before it unfit.
 const modelVersion = 1
 
+// Revision rises whenever a change to the code changes any result, so that results from
+// before it are not taken for current ones. It is no part of the model's id.
+const Revision = 1
+
 // The motion models.
 const (
 	ModelDefault = "default" // velocity at each scale

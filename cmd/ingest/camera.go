@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"os/signal"
 	"sync"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/batch"
@@ -11,6 +12,17 @@ import (
 	"github.com/kinesix/kinesix/cmd/ingest/internal/sources"
 	"github.com/kinesix/kinesix/pipeline"
 )
+
+// cameraProcessCommand is camera.Subcommand.
+type cameraProcessCommand struct {
+	Source string `help:"Tells the processes apart in ps."`
+}
+
+func (*cameraProcessCommand) Run() error {
+	signal.Reset() // it has nothing to save, so a signal may simply end it
+	camera.RunChild(os.Stdin, os.Stdout)
+	return nil
+}
 
 func isCamera(entry sources.Entry) bool { return entry.Camera != nil }
 

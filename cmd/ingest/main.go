@@ -2,20 +2,19 @@
 package main
 
 import (
-	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
 	"github.com/kinesix/kinesix/internal/app/cli"
 	"github.com/kinesix/kinesix/internal/bus/broker/embedded"
 )
 
 type commands struct {
-	Run     runCommand     `cmd:"" default:"withargs" help:"Analyse clips or cameras. The word run may be left out."`
-	Cameras cameraCommands `embed:""`
+	Run           runCommand           `cmd:"" default:"withargs" help:"Analyse clips or cameras. The word run may be left out."`
+	Serve         serveCommand         `cmd:"" help:"Run cameras around the clock, with a live page and metrics."`
+	CameraProcess cameraProcessCommand `cmd:"" hidden:""`
 
 	queueCommands `embed:""`
 }
 
 func main() {
 	embedded.Main()
-	camera.Main()
 	cli.Main("ingest", "Video in, motion features out.", &commands{})
 }

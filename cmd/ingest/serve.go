@@ -16,10 +16,6 @@ import (
 	"github.com/kinesix/kinesix/internal/bus/broker/embedded"
 )
 
-type cameraCommands struct {
-	Serve serveCommand `cmd:"" help:"Run cameras around the clock, with a live page and metrics."`
-}
-
 type serveCommand struct {
 	File string `arg:"" optional:"" name:"cameras.yaml" help:"The cameras. Without it, only the broker and the page run."`
 

@@ -2,19 +2,20 @@ package camera
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/address"
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/bus/wake"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/pipeline"
 	"github.com/kinesix/kinesix/video"
@@ -26,7 +27,7 @@ const (
 	// hungAfter is how long a child may take to connect or to fail.
 	hungAfter = video.OpenTimeout + stallAfter
 
-	firstDelay, longestDelay = 100 * time.Millisecond, 5 * time.Second
+	firstDelay, longestDelay = 75 * time.Millisecond, 3750 * time.Millisecond
 	// A connection that lasts for steady starts the back-off afresh.
 	steady = time.Second
 
@@ -54,13 +55,14 @@ type Spec struct {
 
 // Camera supervises one live source.
 type Camera struct {
-	spec   Spec
-	setup  []byte
-	header feed.Message
+	spec     Spec
+	source   string
+	pipeline *pipeline.Pipeline
+	setup    []byte
 
-	monitor  monitor
-	pictures pictures
-	child    *process
+	monitor monitor
+	viewers chan chan<- []byte // each waits for one picture
+	child   *process
 }
 
 // New checks the options and loads the bank.
@@ -69,22 +71,11 @@ func New(spec Spec) (*Camera, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := p.Options()
-	c := &Camera{spec: spec, header: feed.Message{
-		Schema: feed.SchemaVersion, Source: feed.SafeName(spec.Name), Run: options.Run, Live: true,
-		Bank: options.Bank.ID(), Model: options.Config.Analysis.ModelID(),
-	}}
-	c.monitor.start(spec, c.header)
-	c.pictures.wanted = wake.New()
-
-	var bank bytes.Buffer
-	if err := options.Bank.Write(&bank); err != nil {
-		return nil, err
-	}
-	s := setup{Address: spec.Address.Reveal(), MaxRate: spec.MaxRate, Options: options, BankName: options.Bank.Name(), BankFile: bank.Bytes()}
-	// The supervisor applies these itself, across connections.
-	s.Options.Bank, s.Options.Run, s.Options.Start, s.Options.Duration = nil, "", 0, 0
-	c.setup, err = json.Marshal(s)
+	c := &Camera{spec: spec, source: feed.SafeName(spec.Name), pipeline: p, viewers: make(chan chan<- []byte)}
+	analysis := p.Description()
+	c.monitor.start(spec.Log, Status{Name: spec.Name, Source: c.source, Run: analysis.Run, Address: spec.Address.String(), Bank: analysis.BankID})
+	analysis.Start, analysis.Duration = 0, 0 // the supervisor applies these, across connections
+	c.setup, err = json.Marshal(setup{spec.Address.Reveal(), spec.MaxRate, analysis})
 	return c, err
 }
 
@@ -97,68 +88,79 @@ func (c *Camera) Same(other *Camera) bool {
 // camera does, until ctx ends, the sink fails or the Duration is over. Given a
 // connection, it also publishes the camera's status there. Call it once.
 func (c *Camera) Run(ctx context.Context, sink pipeline.Sink, nc *nats.Conn) pipeline.Result {
-	began := time.Now()
 	announced := make(chan struct{})
-	go func() {
-		defer close(announced)
-		if nc != nil {
-			c.announce(nc)
-		}
-	}()
-	running, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	out := startRelay(running, stop, sink, c.header, c.spec, &c.monitor)
-	c.supervise(running, stop, out)
-	c.stopChild()
-	result := out.finish(context.Cause(running))
+	go func() { defer close(announced); c.announce(nc) }()
+	result := c.pipeline.Relay(ctx, pipeline.Job{Source: c.source, Path: c.spec.Address.String(), Live: true}, sink, c.produce)
 	c.monitor.change(Stopped, result.Err)
 	select {
 	case <-announced:
 	case <-time.After(exitWait): // a frozen broker blocks a publish
 	}
-	result.Elapsed = time.Since(began)
 	return result
 }
 
-func (c *Camera) supervise(ctx context.Context, stop context.CancelCauseFunc, out *relay) {
-	for delay, attempts := firstDelay, 1; ; delay, attempts = min(2*delay, longestDelay), attempts+1 {
-		err := c.attempt(ctx, out)
-		if ctx.Err() != nil {
-			return
+// produce is the camera's pipeline.Producer. The sink has a goroutine of its own, so
+// that it never makes the camera wait.
+func (c *Camera) produce(ctx context.Context, write func(*feed.Message) error) error {
+	out := newTimeline(c.source, c.pipeline.Options(), &c.monitor)
+	writer, ctx := errgroup.WithContext(ctx)
+	writer.Go(func() error {
+		for m := range out.queue {
+			if err := write(m); err != nil {
+				return err
+			}
+			c.monitor.written(m)
 		}
-		if attempts%attemptsPerChild == 0 {
+		return nil
+	})
+	ended := c.supervise(ctx, out)
+	c.stopChild()
+	close(out.queue)
+	return cmp.Or(writer.Wait(), ended)
+}
+
+// supervise connects again and again, until ctx ends or the Duration is over.
+func (c *Camera) supervise(ctx context.Context, out *timeline) error {
+	// Delays vary by a third either way, so cameras that failed together return apart.
+	delays := &backoff.ExponentialBackOff{InitialInterval: firstDelay, MaxInterval: longestDelay, Multiplier: 2, RandomizationFactor: 1.0 / 3}
+	attempts := 0
+	_, err := backoff.Retry(ctx, func() (none struct{}, err error) {
+		if err = c.attempt(ctx, out); err == nil || ctx.Err() != nil {
+			return none, err
+		}
+		if attempts++; attempts%attemptsPerChild == 0 {
 			c.stopChild()
 		}
 		if out.disconnect() >= steady {
-			delay = firstDelay
+			delays.Reset()
 		}
 		if errors.Is(err, errStalled) {
 			c.monitor.change(Stalled, err)
 		} else {
 			c.monitor.change(Down, err)
 		}
-		if out.overdue() {
-			stop(lostError{err})
-			return
+		switch {
+		case !out.overdue():
+			return none, err
+		case out.queued > 0:
+			err = fmt.Errorf("%w: %w", picture.ErrDamaged, err)
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(delay/2 + rand.N(delay/2)): // cameras that failed together return apart
-		}
-	}
+		return none, backoff.Permanent(err)
+	}, backoff.WithBackOff(delays), backoff.WithMaxElapsedTime(0))
+	return err
 }
 
-// attempt runs one connection, and returns why it ended.
-func (c *Camera) attempt(ctx context.Context, out *relay) (err error) {
+// attempt runs one connection, and returns why it ended: nil if the Duration is over.
+func (c *Camera) attempt(ctx context.Context, out *timeline) (err error) {
 	if c.child != nil {
 		c.child.send(orderConnect)
-	} else if c.child, err = startProcess(c.header.Source, c.setup); err != nil {
+	} else if c.child, err = startProcess(c.source, c.setup); err != nil {
 		return err
 	}
 	watchdog, silence := time.NewTimer(hungAfter), fmt.Errorf("no answer in %v", hungAfter)
 	defer watchdog.Stop()
-	var pictureWanted chan struct{} // heeded only while frames come
+	var viewers chan chan<- []byte // heeded only while frames come
+	var waiting []chan<- []byte
 	for {
 		select {
 		case <-ctx.Done():
@@ -166,7 +168,8 @@ func (c *Camera) attempt(ctx context.Context, out *relay) (err error) {
 		case <-watchdog.C:
 			c.stopChild()
 			return silence
-		case <-pictureWanted:
+		case reply := <-viewers:
+			waiting = append(waiting, reply)
 			c.child.send(orderPicture)
 		case e, alive := <-c.child.events:
 			switch {
@@ -176,12 +179,17 @@ func (c *Camera) attempt(ctx context.Context, out *relay) (err error) {
 				return errors.New(e.Ended)
 			case e.Pulse != nil:
 				watchdog.Reset(stallAfter)
-				silence, pictureWanted = errStalled, c.pictures.wanted
+				silence, viewers = errStalled, c.viewers
 				c.monitor.pulse(*e.Pulse)
 			case e.Frame != nil:
-				out.offer(e.Frame)
+				if over := out.offer(e.Frame); over {
+					return nil
+				}
 			default:
-				c.pictures.put(e.Picture)
+				for _, reply := range waiting {
+					reply <- e.Picture
+				}
+				waiting = nil
 			}
 		}
 	}
@@ -199,8 +207,16 @@ func (c *Camera) stopChild() (how string) {
 	return how
 }
 
-// lostError ends a run whose Duration passed while the camera was away.
-type lostError struct{ cause error }
-
-func (e lostError) Error() string { return e.cause.Error() }
-func (e lostError) Unwrap() error { return picture.ErrDamaged }
+// Picture returns a JPEG of the next frame, with its saliency and its samples' arrows.
+// Pictures are drawn only on request, so a camera that nobody watches pays nothing.
+func (c *Camera) Picture(ctx context.Context) ([]byte, error) {
+	for reply, ask := make(chan []byte, 1), c.viewers; ; ask = nil {
+		select {
+		case ask <- reply:
+		case jpeg := <-reply:
+			return jpeg, nil
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}

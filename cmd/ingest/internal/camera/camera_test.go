@@ -27,7 +27,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	camera.Main()
+	if slices.Contains(os.Args, camera.Subcommand) {
+		camera.RunChild(os.Stdin, os.Stdout)
+		return
+	}
 	goleak.VerifyTestMain(m)
 }
 
@@ -59,7 +62,7 @@ func TestCameras(t *testing.T) {
 func restarted(t *testing.T, footage cameratest.Footage) {
 	server := cameratest.StartRTSP(t, footage, "")
 	r := start(t, server.URL())
-	if speed := rightward(r.more(20)); speed < 0.1 {
+	if speed := rightward(t, r.more(20)); speed < 0.1 {
 		t.Errorf("rightward motion is %v", speed)
 	}
 	server.Kill()
@@ -111,6 +114,9 @@ func passwords(t *testing.T, footage cameratest.Footage) {
 	r.more(5)
 	pid := cameratest.Children(os.Getpid())[r.Status().Source]
 	seen := cameratest.ProcFile(pid, "cmdline") + cameratest.ProcFile(pid, "environ")
+	if !strings.Contains(seen, camera.Subcommand) || !strings.Contains(seen, "PATH=") {
+		t.Fatalf("the process's arguments and environment were not read: %q", seen)
+	}
 	r.finish()
 	seen += fmt.Sprint(r.Status(), refused.Status(), *r.messages[0], *refused.messages[0], *refused.messages[1])
 	for _, secret := range []string{"p@ss", "p%40ss", "wr@ng", "wr%40ng"} {
@@ -128,7 +134,7 @@ func resized(t *testing.T, footage cameratest.Footage) {
 		r.more(5)
 		server.Play(next)
 		feedtest.Eventually(t, "the size changes", func() bool { return r.Status().Width == width })
-		if speed := rightward(r.more(10)); speed < 0.1 {
+		if speed := rightward(t, r.more(10)); speed < 0.1 {
 			t.Errorf("at width %d, rightward motion is %v", width, speed)
 		}
 	}
@@ -163,8 +169,8 @@ func settings(t *testing.T, footage cameratest.Footage) {
 		s.Options.Config.Analysis.Masks = []saliency.Mask{{Width: 0.5, Height: 1}}
 	})
 	r.more(1)
-	for _, m := range r.more(10) {
-		if m.Bank != r.Status().Bank || m.BankName() != "laguerre" || len(m.Samples) > 3 {
+	for _, m := range measured(t, r.more(10)) {
+		if m.Bank != r.Status().Bank || m.BankName() != "laguerre" || len(m.Samples) != 3 {
 			t.Errorf("bank %s, %d samples", m.Bank, len(m.Samples))
 		}
 		if slices.ContainsFunc(m.Samples, func(s feed.Sample) bool { return s.X < 80 || s.Texture == nil }) {
@@ -181,8 +187,8 @@ func mjpeg(t *testing.T, _ cameratest.Footage) {
 	host := cameratest.StartMJPEG(t, cameratest.Drift(160, 120), rate, password)
 	frames := start(t, "http://admin:${CAMERA_PASSWORD}@"+host+"/video").more(6 * rate)[3*rate:]
 	first, last := frames[0], frames[len(frames)-1]
-	if got := float64(last.Frame-first.Frame) / (last.Time - first.Time); math.Abs(got-rate) > 2.5 || rightward(frames) < 0.03 {
-		t.Errorf("%v frames a second, moving right at %v", got, rightward(frames))
+	if got := float64(last.Frame-first.Frame) / (last.Time - first.Time); math.Abs(got-rate) > 2.5 || rightward(t, frames) < 0.03 {
+		t.Errorf("%v frames a second, moving right at %v", got, rightward(t, frames))
 	}
 }
 
@@ -222,9 +228,15 @@ func duration(t *testing.T, footage cameratest.Footage) {
 	for url, want := range map[string]feed.Status{server.URL(): feed.Complete, server.URL() + "2": feed.Failed} {
 		r := start(t, url, short)
 		<-r.ended
-		if result := r.finish(); result.Status != want || result.Frames > 16 {
+		if result := r.finish(); result.Status != want || result.Frames > 16 || (result.Frames > 0) != (want == feed.Complete) {
 			t.Errorf("%s ended %+v, not %s", url, result, want)
 		}
+	}
+	r := start(t, server.URL(), func(s *camera.Spec) { s.Options.Duration = 3 * time.Second })
+	r.more(1)
+	server.Kill()
+	if <-r.ended; r.finish().Status != feed.Damaged {
+		t.Errorf("a camera that went away ended %+v", r.finish())
 	}
 }
 

@@ -3,39 +3,30 @@ package camera
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"encoding/json"
-	"errors"
 	"image"
 	"image/jpeg"
 	"io"
-	"os"
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/overlay"
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/pipeline"
 	"github.com/kinesix/kinesix/video"
 )
 
-// Main must come first in main, and in the TestMain of tests that run cameras. If
-// this process was started for a camera, Main does not return.
-func Main() {
-	if os.Getenv(childVariable) == "" {
-		return
-	}
-	runtime.GOMAXPROCS(1) // the cameras share the cores; within one, waking threads only costs
-	c := &child{events: gob.NewEncoder(os.Stdout)}
-	if err := c.obey(bufio.NewReader(os.Stdin)); !errors.Is(err, io.EOF) {
-		c.send(event{Ended: err.Error()})
-	}
-	// The supervisor is gone. An orderly exit would wait for the decoder.
-	os.Exit(0)
-}
+// Subcommand is the argument with which a Camera starts this program again. It must
+// lead to RunChild, in main and in the TestMain of tests that run cameras.
+const Subcommand = "camera-process"
+
+// pictureInterval is the least time between two pictures, however many people watch.
+const pictureInterval = 60 * time.Millisecond
 
 type child struct {
 	setup
@@ -45,40 +36,36 @@ type child struct {
 	events  *gob.Encoder
 
 	pictureWanted atomic.Bool
+	pictureDrawn  time.Time
 	overlay       overlay.Overlay
 }
 
+// RunChild is a camera's process. It returns when the supervisor is gone, and the
+// program must then exit, because nothing else stops a decoder.
+func RunChild(orders io.Reader, events io.Writer) {
+	runtime.GOMAXPROCS(1) // the cameras share the cores; within one, waking threads only costs
+	c := &child{events: gob.NewEncoder(events)}
+	c.send(event{Ended: c.obey(bufio.NewReader(orders)).Error()})
+}
+
 func (c *child) obey(orders *bufio.Reader) error {
-	if err := c.prepare(orders); err != nil {
+	line, err := orders.ReadBytes('\n')
+	if err := cmp.Or(err, json.Unmarshal(line, &c.setup)); err != nil {
+		return err
+	}
+	if c.pipeline, err = c.Analysis.Pipeline(""); err != nil {
 		return err
 	}
 	for {
-		next, err := orders.ReadByte()
-		if err != nil {
+		switch next, err := orders.ReadByte(); {
+		case err != nil:
 			return err
-		}
-		switch order(next) {
-		case orderConnect:
+		case order(next) == orderConnect:
 			go c.attempt()
-		case orderPicture:
+		case order(next) == orderPicture:
 			c.pictureWanted.Store(true)
 		}
 	}
-}
-
-func (c *child) prepare(orders *bufio.Reader) error {
-	line, err := orders.ReadBytes('\n')
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(line, &c.setup); err != nil {
-		return err
-	}
-	if c.Options.Bank, err = filters.Read(bytes.NewReader(c.BankFile), c.BankName); err != nil {
-		return err
-	}
-	c.pipeline, err = pipeline.New(c.Options)
-	return err
 }
 
 func (c *child) attempt() {
@@ -101,7 +88,8 @@ func (c *child) open(context.Context) (pipeline.Source, error) {
 }
 
 func (c *child) watch(view pipeline.View) error {
-	if c.pictureWanted.CompareAndSwap(true, false) {
+	if view.Frame.Wall.Sub(c.pictureDrawn) >= pictureInterval && c.pictureWanted.CompareAndSwap(true, false) {
+		c.pictureDrawn = view.Frame.Wall
 		const shorterSide = 360
 		canvas := overlay.Fit(view.Message.Width, view.Message.Height, shorterSide, shorterSide)
 		c.overlay.Draw(canvas, view)

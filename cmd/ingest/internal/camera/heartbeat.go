@@ -25,11 +25,12 @@ type StatusMessage struct {
 }
 
 // announce publishes the camera's status on core NATS, at each change and every two
-// seconds, until it has said that the camera has stopped.
+// seconds, until it has said that the camera has stopped. Without a connection it
+// does nothing.
 func (c *Camera) announce(nc *nats.Conn) {
 	beat := time.NewTicker(heartbeatInterval)
 	defer beat.Stop()
-	for {
+	for nc != nil {
 		status := c.Status()
 		// While the broker is away, heartbeats would pile up and arrive stale.
 		if data, err := json.Marshal(StatusMessage{feed.SchemaVersion, "status", time.Now(), status}); err == nil && nc.IsConnected() {

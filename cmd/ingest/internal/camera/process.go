@@ -28,11 +28,11 @@ func startProcess(name string, setup []byte) (*process, error) {
 		return nil, err
 	}
 	command := exec.Command(program)
-	command.Args = []string{os.Args[0], "camera", name} // for ps
+	command.Args = []string{os.Args[0], Subcommand, "--source=" + name} // for ps
 	command.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return !slices.Contains(inherited, name)
-	}), childVariable+"=1", "OPENBLAS_NUM_THREADS=1") // OpenCV links OpenBLAS, whose idle threads spin
+	}), "OPENBLAS_NUM_THREADS=1") // OpenCV links OpenBLAS, whose idle threads spin
 	// A terminal's Ctrl-C or hang-up is for the supervisor alone.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	orders, err := command.StdinPipe()

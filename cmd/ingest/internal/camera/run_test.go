@@ -131,10 +131,21 @@ func (r *run) checkRun() {
 	}
 }
 
+// measured returns the frames that have samples, which most must.
+func measured(t *testing.T, frames []*feed.Message) []*feed.Message {
+	t.Helper()
+	with := slices.DeleteFunc(slices.Clone(frames), func(m *feed.Message) bool { return len(m.Samples) == 0 })
+	if 2*len(with) <= len(frames) {
+		t.Fatalf("only %d of %d frames have samples", len(with), len(frames))
+	}
+	return with
+}
+
 // rightward is the mean motion to the right, by the orthonormal bank.
-func rightward(frames []*feed.Message) (mean float64) {
+func rightward(t *testing.T, frames []*feed.Message) (mean float64) {
+	t.Helper()
 	count := 0
-	for _, m := range frames {
+	for _, m := range measured(t, frames) {
 		for _, sample := range m.Samples {
 			mean, count = mean+float64(sample.Features[2]-sample.Features[3]), count+1
 		}

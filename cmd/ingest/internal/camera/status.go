@@ -104,12 +104,10 @@ type monitor struct {
 	readLag, writeLag  time.Duration
 }
 
-func (m *monitor) start(spec Spec, header feed.Message) {
-	m.log, m.changed, m.lastFrame = cmp.Or(spec.Log, slog.New(slog.DiscardHandler)), wake.New(), time.Now()
-	m.status = Status{
-		Name: spec.Name, Source: header.Source, Run: header.Run, Address: spec.Address.String(), Bank: header.Bank,
-		State: Connecting, Since: m.lastFrame,
-	}
+func (m *monitor) start(log *slog.Logger, identity Status) {
+	m.log, m.changed, m.lastFrame = cmp.Or(log, slog.New(slog.DiscardHandler)), make(chan struct{}, 1), time.Now()
+	m.status = identity
+	m.status.State, m.status.Since = Connecting, m.lastFrame
 }
 
 func (m *monitor) snapshot() Status {
@@ -187,14 +185,9 @@ func (m *monitor) measure(step float64, repeat bool) {
 }
 
 func (m *monitor) extendTrace(frame *feed.Message) {
-	if len(frame.Samples) == 0 {
-		return
+	if mean, ok := frame.Mean(); ok {
+		point := TracePoint{Time: frame.Time}
+		copy(point.Features[:], mean.Features)
+		m.trace = append(m.trace[max(0, len(m.trace)+1-traceLength):], point)
 	}
-	point := TracePoint{Time: frame.Time}
-	for _, sample := range frame.Samples {
-		for i, value := range sample.Features[:min(len(sample.Features), len(point.Features))] {
-			point.Features[i] += value / float32(len(frame.Samples))
-		}
-	}
-	m.trace = append(m.trace[max(0, len(m.trace)+1-traceLength):], point)
 }

@@ -7,16 +7,11 @@ import (
 	"github.com/kinesix/kinesix/pipeline"
 )
 
-// childVariable marks a process as a camera's child.
-const childVariable = "KINESIX_CAMERA_CHILD"
-
 // setup is the first line, in JSON, on a child's standard input. Orders follow it.
 type setup struct {
 	Address  string
 	MaxRate  float64
-	Options  pipeline.Options // without the bank, which the next two fields carry
-	BankName string
-	BankFile []byte
+	Analysis pipeline.Description
 }
 
 // order is one byte from the supervisor.

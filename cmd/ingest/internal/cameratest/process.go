@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
 )
 
 // Children returns the ids of a process's children, by the camera that each runs.
@@ -16,8 +18,8 @@ func Children(parent int) map[string]int {
 		text, _ := os.ReadFile(list) // a thread may have ended
 		for field := range strings.FieldsSeq(string(text)) {
 			pid, _ := strconv.Atoi(field)
-			if args := strings.Split(ProcFile(pid, "cmdline"), "\x00"); len(args) > 2 && args[1] == "camera" {
-				children[args[2]] = pid
+			if args := strings.Split(ProcFile(pid, "cmdline"), "\x00"); len(args) > 2 && args[1] == camera.Subcommand {
+				children[strings.TrimPrefix(args[2], "--source=")] = pid
 			}
 		}
 	}

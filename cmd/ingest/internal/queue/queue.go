@@ -51,13 +51,9 @@ func Open(ctx context.Context, nc *nats.Conn, replicas int) (q *Queue, err error
 // Submit queues the clips, to be run as p would run them, and returns how many
 // it has queued.
 func (q *Queue) Submit(ctx context.Context, p *pipeline.Pipeline, clips []Clip) (int, error) {
-	settings, err := settingsOf(p)
-	if err != nil {
-		return 0, err
-	}
 	now := time.Now().UTC()
 	for i, clip := range clips {
-		if err := q.submit(ctx, &job{Ticket{version, p.Options().Run, i, clip, now}, settings}); err != nil {
+		if err := q.submit(ctx, &job{Ticket{version, p.Options().Run, i, clip, now}, p.Description()}); err != nil {
 			return i, fmt.Errorf("%s: %w", clip.Path, err)
 		}
 	}

@@ -229,11 +229,11 @@ func TestStoredFormats(t *testing.T) {
 	if err := decode(must(os.ReadFile("testdata/job1.json")), &j); err != nil {
 		t.Fatal(err)
 	}
-	if o := must(j.Settings.options()); j.Path != "/data/street.mp4" || o.Config.Samples != 3 || o.Bank.ID() != j.Settings.Bank || !o.Channels {
+	if o := must(j.Settings.Pipeline(j.Run)).Options(); j.Path != "/data/street.mp4" || o.Config.Samples != 3 || o.Bank.ID() != j.Settings.BankID || !o.Channels {
 		t.Errorf("%+v", j)
 	}
-	j.Settings.Model = "default@000000"
-	if _, err := j.Settings.pipeline(j.Run); err == nil {
+	j.Settings.ModelID = "default@000000"
+	if _, err := j.Settings.Pipeline(j.Run); err == nil {
 		t.Error("a job for another motion model was accepted")
 	}
 
@@ -241,7 +241,7 @@ func TestStoredFormats(t *testing.T) {
 	if err := decode(must(os.ReadFile("testdata/record1.json")), &r); err != nil || r.State != Failed || r.Tries != 3 || r.key() != j.key() {
 		t.Errorf("%+v, %v", r, err)
 	}
-	if err := decode([]byte(`{"version":2}`), &j); !errors.Is(err, feed.ErrNewerSchema) {
-		t.Errorf("version 2: %v", err)
+	if err := decode([]byte(`{"version":3}`), &j); !errors.Is(err, feed.ErrNewerSchema) {
+		t.Errorf("version 3: %v", err)
 	}
 }

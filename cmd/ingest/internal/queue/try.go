@@ -107,7 +107,7 @@ func (t *try) open(ctx context.Context) (pipeline.Source, error) {
 
 // fail tells subscribers of a failure that the pipeline had no part in.
 func (t *try) fail(ctx context.Context, cause error) pipeline.Result {
-	start := feed.Message{Type: feed.TypeStart, Source: t.job.Source, Run: t.job.Run, Bank: t.job.Settings.Bank, Model: t.job.Settings.Model, Path: t.job.Path}
+	start := feed.Message{Type: feed.TypeStart, Source: t.job.Source, Run: t.job.Run, Bank: t.job.Settings.BankID, Model: t.job.Settings.ModelID, Path: t.job.Path}
 	end := start
 	end.Type, end.Frames, end.Status, end.Error = feed.TypeEnd, t.record.Frames, feed.Failed, cause.Error()
 	t.brokerErr = cmp.Or(t.Write(ctx, &start), t.Write(ctx, &end))

@@ -133,7 +133,7 @@ func (w *worker) pipeline(j *job) (*pipeline.Pipeline, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.latest == nil || w.latest.Options().Run != j.Run {
-		p, err := j.Settings.pipeline(j.Run)
+		p, err := j.Settings.Pipeline(j.Run)
 		if err != nil {
 			return nil, err
 		}
