@@ -3,27 +3,25 @@ package service
 import (
 	"net/http"
 
-	"github.com/nats-io/nats.go"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
-	"github.com/kinesix/kinesix/feed"
 )
 
-// metricsHandler reads every value when it is scraped, so a camera that is removed
+// metrics reads every value when it is scraped, so a camera that is removed
 // leaves no series behind.
-func metricsHandler(cameras *fleet, nc *nats.Conn, publisher *feed.Publisher) http.Handler {
+func (s *Service) metrics() http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	registry.MustRegister(unchecked(func(out chan<- prometheus.Metric) {
-		stats, all := publisher.Stats(), series{out: out}
-		all.gauge("broker_connected", "Whether the broker is connected.", indicator(nc.IsConnected()))
+		stats, all := s.Publisher.Stats(), series{out: out}
+		all.gauge("broker_connected", "Whether the broker is connected.", indicator(s.NATS.IsConnected()))
 		all.gauge("unacknowledged_messages", "Messages that the broker has not acknowledged.", float64(stats.Unacknowledged))
 		all.counter("acknowledged_messages_total", "Messages that the broker has stored.", float64(stats.Acknowledged))
 		all.counter("unpublished_frames_total", "Frames dropped because the broker was away too long.", float64(stats.Dropped))
-		for _, status := range cameras.statuses() {
+		for _, status := range s.statuses() {
 			collectCamera(out, status)
 		}
 	}))

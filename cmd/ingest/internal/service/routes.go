@@ -5,52 +5,38 @@ import (
 	"embed"
 	"encoding/json"
 	"net/http"
+	"path"
 	"strconv"
 	"time"
 
-	"github.com/nats-io/nats.go"
-
 	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
-	"github.com/kinesix/kinesix/feed"
 )
 
 //go:embed page
 var page embed.FS
 
-type routes struct {
-	cameras *fleet
-	nc      *nats.Conn
-}
-
-func newRoutes(cameras *fleet, nc *nats.Conn, publisher *feed.Publisher) http.Handler {
-	r, mux := routes{cameras, nc}, http.NewServeMux()
-	mux.HandleFunc("GET /{$}", asset("index.html"))
-	mux.HandleFunc("GET /live.js", asset("live.js"))
-	mux.HandleFunc("GET /live.css", asset("live.css"))
-	mux.HandleFunc("GET /icon.svg", asset("icon.svg"))
-	mux.Handle("GET /metrics", metricsHandler(cameras, nc, publisher))
-	mux.HandleFunc("GET /healthz", r.health)
-	mux.HandleFunc("GET /cameras", r.list)
-	mux.HandleFunc("GET /cameras/{name}/healthz", r.about(cameraHealth))
-	mux.HandleFunc("GET /cameras/{name}/picture", r.about(picture))
-	mux.HandleFunc("GET /cameras/{name}/trace", r.about(trace))
+func (s *Service) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, path.Join("page", r.URL.Path)) })
+	mux.Handle("GET /metrics", s.metrics())
+	mux.HandleFunc("GET /healthz", s.health)
+	mux.HandleFunc("GET /cameras", s.list)
+	mux.HandleFunc("GET /cameras/{name}/healthz", s.about(cameraHealth))
+	mux.HandleFunc("GET /cameras/{name}/picture", s.about(picture))
+	mux.HandleFunc("GET /cameras/{name}/trace", s.about(trace))
 	return mux
-}
-
-func asset(name string) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, "page/"+name) }
 }
 
 // health fails only without the broker. A camera that is down is no reason to
 // restart the service.
-func (r routes) health(w http.ResponseWriter, _ *http.Request) {
+func (s *Service) health(w http.ResponseWriter, _ *http.Request) {
 	report := struct {
 		Status  string `json:"status"`
 		Broker  bool   `json:"broker"`
 		Cameras int    `json:"cameras"`
 		Up      int    `json:"up"`
-	}{Status: "ok", Broker: r.nc.IsConnected()}
-	for _, status := range r.cameras.statuses() {
+	}{Status: "ok", Broker: s.NATS.IsConnected()}
+	for _, status := range s.statuses() {
 		if report.Cameras++; status.State.Up() {
 			report.Up++
 		}
@@ -63,13 +49,13 @@ func (r routes) health(w http.ResponseWriter, _ *http.Request) {
 	reply(w, report.Broker, report)
 }
 
-func (r routes) list(w http.ResponseWriter, _ *http.Request) {
-	reply(w, true, map[string]any{"broker": r.nc.IsConnected(), "cameras": r.cameras.statuses()})
+func (s *Service) list(w http.ResponseWriter, _ *http.Request) {
+	reply(w, true, map[string]any{"broker": s.NATS.IsConnected(), "cameras": s.statuses()})
 }
 
-func (r routes) about(handle func(http.ResponseWriter, *http.Request, *camera.Camera)) http.HandlerFunc {
+func (s *Service) about(handle func(http.ResponseWriter, *http.Request, *camera.Camera)) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
-		if c := r.cameras.find(request.PathValue("name")); c != nil {
+		if c := s.find(request.PathValue("name")); c != nil {
 			handle(w, request, c)
 		} else {
 			http.NotFound(w, request)

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -26,16 +27,18 @@ type Service struct {
 
 	// Page comes from Listen. Run closes it.
 	Page *Page
+
+	running atomic.Pointer[[]*member] // Run changes it; any goroutine may look
 }
 
 // Run serves until ctx ends, and returns once every camera has written its end message.
 func (s *Service) Run(ctx context.Context) error {
-	cameras := &fleet{sink: s.Publisher, nc: s.NATS, log: s.Log}
-	cameras.apply(ctx, s.Cameras)
-	defer cameras.apply(ctx, nil)
+	s.running.Store(new([]*member))
+	s.apply(ctx, s.Cameras)
+	defer s.apply(ctx, nil)
 
 	server := &http.Server{
-		Handler:           s.Page.guard(newRoutes(cameras, s.NATS, s.Publisher)),
+		Handler:           s.Page.guard(s.routes()),
 		ReadHeaderTimeout: 10 * time.Second,
 		WriteTimeout:      30 * time.Second,
 		IdleTimeout:       time.Minute,
@@ -57,7 +60,7 @@ func (s *Service) Run(ctx context.Context) error {
 				s.Log.Error("reload refused; the cameras run as before", "error", err)
 				continue
 			}
-			started, stopped := cameras.apply(ctx, wanted)
+			started, stopped := s.apply(ctx, wanted)
 			s.Log.Info("reloaded", "cameras", len(wanted), "started", started, "stopped", stopped)
 		}
 	}
