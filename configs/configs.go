@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"github.com/kinesix/kinesix/internal/file/strictyaml"
 	"github.com/kinesix/kinesix/saliency"
@@ -49,7 +50,7 @@ func overlay(c Config, name string) Config {
 }
 
 func preset(name string) (Config, bool) {
-	switch name {
+	switch strings.ToLower(strings.TrimSpace(name)) {
 	case "default":
 		return Default(), true
 	case "paper":
@@ -99,6 +100,7 @@ func Parse(text []byte) (Config, error) {
 	if _, err := strictyaml.Decode(text, &file); err != nil {
 		return Config{}, err
 	}
+	file.Analysis.Motion.Model = strings.ToLower(strings.TrimSpace(file.Analysis.Motion.Model))
 	if setting, bad := errors.AsType[*saliency.SettingError](file.Validate()); bad {
 		return Config{}, document.At(setting.Key, setting)
 	}

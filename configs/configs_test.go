@@ -45,6 +45,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for _, text := range []string{
 		clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), utf16,
 		"---\n" + clean + "---\n", "# mine\n\n" + clean + "masks:\n",
+		"preset: DEFAULT\nSamples: \"7\"\nmotion: {model: Default}\nsaliency:\n  weights: {motion: '2.5'}\n",
+		"samples: 7.0\nsaliency:\n  weights: {motion: 25E-1}\n",
 	} {
 		got, err := configs.Parse([]byte(text))
 		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
@@ -55,8 +57,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"seed: 2\nsampels: 3":              `line 2: unknown key "sampels"`,
-		"seed: 2\nseed: 3":                 `line 2: mapping key "seed" already defined`,
+		"seed: 2\nsampels: 3": `line 2: unknown key "sampels"`,
+		"seed: 2\nseed: 3":    `line 2: mapping key "seed" already defined`,
+		"seed: 2\nmotion:\n  model: paper\n\nsaliency:\n  sharpness: 2\n centres: [2]": "line 7: ",
+		"samples: ''":                      "line 1: samples must be a whole number",
 		"samples:":                         "line 1: samples has no value",
 		"samples: 2.5":                     "line 1: samples must be a whole number",
 		"samples: 010":                     "line 1: samples must be a number without a leading zero",
@@ -64,7 +68,7 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 		"\nsamples: 1001":                  "line 2: samples is 1001; it must be from 1 to 1000",
 		"motion:\n  contrast_floor: 0,002": "line 2: contrast_floor must be a number, with a point",
 		"motion:\n  contrast_floor: .nan":  "line 2: motion.contrast_floor is NaN",
-		"motion:\n  model: Paper":          `line 2: motion.model is "Paper"`,
+		"motion:\n  model: papre":          `line 2: motion.model is "papre"`,
 		"motion: paper":                    "line 1: motion must be lines of",
 		"saliency:\n  centres: [1, 1]":     "line 2: saliency.centres is [1 1]",
 		"saliency:\n  surrounds: [5]":      "line 2: saliency.surrounds is [5]",

@@ -10,12 +10,14 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kinesix/kinesix/internal/kernel/plane"
 )
 
 // The layout of the motion channels.
 const (
 	Directions = 4
-	Scales     = 6
+	Scales     = plane.Scales
 	Channels   = Directions * Scales
 )
 

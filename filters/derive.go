@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/optimize"
+
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
 // DeriveOptions are Derive's settings. The zero value follows the paper.
@@ -116,7 +118,7 @@ func (f laguerreForm) start(seed uint64) ([]float64, error) {
 }
 
 func (f laguerreForm) weights(coefficients []float64) *mat.Dense {
-	profiles := product(f.table(coefficients), f.basis)
+	profiles := dense.Product(f.table(coefficients), f.basis)
 	w := mat.NewDense(Channels, len(symmetries), nil)
 	w.Apply(func(channel, filter int, _ float64) float64 {
 		return symmetries[filter].signs[channel/Scales] * profiles.At(filter, channel%Scales)
@@ -126,10 +128,8 @@ func (f laguerreForm) weights(coefficients []float64) *mat.Dense {
 
 // departure returns WᵀW - I.
 func departure(w *mat.Dense) *mat.Dense {
-	d := product(w.T(), w)
-	for i := range symmetries {
-		d.Set(i, i, d.At(i, i)-1)
-	}
+	d := dense.Product(w.T(), w)
+	d.Sub(d, dense.Identity(len(symmetries)))
 	return d
 }
 
@@ -140,7 +140,7 @@ func (f laguerreForm) loss(coefficients []float64) float64 {
 
 func (f laguerreForm) gradient(dst, coefficients []float64) {
 	w := f.weights(coefficients)
-	byWeight := product(w, departure(w))
+	byWeight := dense.Product(w, departure(w))
 	byProfile := mat.NewDense(len(symmetries), Scales, nil)
 	for filter, symmetry := range symmetries {
 		for channel := range Channels {

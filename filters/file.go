@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
 // FileVersion is the version of the bank file format that this package writes.
@@ -66,9 +68,9 @@ func Read(r io.Reader, name string) (*Bank, error) {
 		if len(row) != outputs {
 			return nil, fmt.Errorf("row %d of weights has %d numbers, but row 1 has %d", i+1, len(row), outputs)
 		}
-		weights = append(weights, convert[float64](row)...)
+		weights = append(weights, dense.Convert[float64](row)...)
 	}
-	return New(name, convert[float64](file.Mean), mat.NewDense(len(file.Weights), outputs, weights), file.Origin)
+	return New(name, dense.Convert[float64](file.Mean), mat.NewDense(len(file.Weights), outputs, weights), file.Origin)
 }
 
 func notBankFile(text []byte, err error) error {
@@ -80,9 +82,9 @@ func notBankFile(text []byte, err error) error {
 
 // Write writes the bank file. The same bank always gives the same bytes.
 func (b *Bank) Write(w io.Writer) error {
-	file := bankFile{Version: FileVersion, Origin: b.origin, Mean: convert[number](b.mean)}
+	file := bankFile{Version: FileVersion, Origin: b.origin, Mean: dense.Convert[number](b.mean)}
 	for i := range b.Inputs() {
-		file.Weights = append(file.Weights, convert[number](b.weights.RawRowView(i)))
+		file.Weights = append(file.Weights, dense.Convert[number](b.weights.RawRowView(i)))
 	}
 	text, err := json.MarshalIndent(file, "", "  ")
 	if err != nil {
@@ -94,12 +96,4 @@ func (b *Bank) Write(w io.Writer) error {
 	})
 	_, err = w.Write(append(text, '\n'))
 	return err
-}
-
-func convert[To, From ~float32 | ~float64](from []From) []To {
-	to := make([]To, len(from))
-	for i, v := range from {
-		to[i] = To(v)
-	}
-	return to
 }

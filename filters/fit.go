@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kinesix/kinesix/filters/ica"
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
 // Method is a way of learning a bank. Each starts with PCA.
@@ -100,13 +101,9 @@ func (f *fit) views() ([]mat.Matrix, error) {
 	if inputs%parts != 0 {
 		return nil, fmt.Errorf("%d inputs do not split into %d parts", inputs, parts)
 	}
-	views := make([]mat.Matrix, parts)
+	views, all := make([]mat.Matrix, parts), dense.Identity(inputs)
 	for part := range views {
-		view := mat.NewDense(inputs/parts, inputs, nil)
-		for i := range inputs / parts {
-			view.Set(i, part*inputs/parts+i, 1)
-		}
-		views[part] = view
+		views[part] = all.Slice(part*inputs/parts, (part+1)*inputs/parts, 0, inputs)
 	}
 	return views, nil
 }
@@ -126,13 +123,13 @@ func (f *fit) learn(ctx context.Context, view mat.Matrix) (*mat.Dense, error) {
 	if f.Parts > 1 {
 		f.origin.VarianceKeptByPart = append(f.origin.VarianceKeptByPart, principal.Kept(components))
 	}
-	filters := product(whitening, view)
+	filters := dense.Product(whitening, view)
 	if f.Method != PCA {
 		unmixing, err := f.unmix(ctx, filters)
 		if err != nil {
 			return nil, err
 		}
-		filters = product(unmixing, filters)
+		filters = dense.Product(unmixing, filters)
 	}
 	return canonical(filters, f.covariance), nil
 }
@@ -153,7 +150,7 @@ func (f *fit) components(principal *ica.Principal) int {
 // canonical settles what ICA leaves open: the scale, sign and order of the filters.
 func canonical(filters *mat.Dense, covariance mat.Matrix) *mat.Dense {
 	n, inputs := filters.Dims()
-	patterns := product(filters, covariance) // each output's covariance with the inputs
+	patterns := dense.Product(filters, covariance) // each output's covariance with the inputs
 	order := make([]int, n)
 	for i := range order {
 		order[i] = i
@@ -177,12 +174,6 @@ func canonical(filters *mat.Dense, covariance mat.Matrix) *mat.Dense {
 // principalOf analyses the outputs of view, given the moments of its inputs.
 func principalOf(view mat.Matrix, mean []float64, covariance mat.Matrix) (*ica.Principal, error) {
 	n, _ := view.Dims()
-	viewed := product(view, mat.NewVecDense(len(mean), mean))
-	return ica.PCA(viewed.RawMatrix().Data, mat.NewSymDense(n, product(product(view, covariance), view.T()).RawMatrix().Data))
-}
-
-func product(a, b mat.Matrix) *mat.Dense {
-	var p mat.Dense
-	p.Mul(a, b)
-	return &p
+	viewed := dense.Product(view, mat.NewVecDense(len(mean), mean))
+	return ica.PCA(viewed.RawMatrix().Data, mat.NewSymDense(n, dense.Product(dense.Product(view, covariance), view.T()).RawMatrix().Data))
 }

@@ -114,7 +114,7 @@ func TestPartsAreReducedAlone(t *testing.T) {
 			}
 		}
 	}
-	if kept := bank.Origin().VarianceKeptByPart; len(kept) != 3 || slices.Min(kept) < 0.999 {
+	if kept := bank.Origin().VarianceKeptByPart; len(kept) != 3 || !(slices.Min(kept) >= 0.999) {
 		t.Errorf("variance kept = %v", kept)
 	}
 }

@@ -34,7 +34,7 @@ func Load(nameOrFile, model string) (*Bank, error) {
 
 // Find is Load for a bank with any number of inputs.
 func Find(nameOrFile, model string) (*Bank, error) {
-	switch nameOrFile {
+	switch strings.ToLower(nameOrFile) {
 	case "orthonormal":
 		return Orthonormal(), nil
 	case "laguerre":

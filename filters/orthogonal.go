@@ -6,12 +6,14 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
 // Overlap returns the largest normalised product of two of the bank's filters: 0
 // for an orthogonal bank, and 0.034 for the printed Laguerre bank.
 func (b *Bank) Overlap() (largest float64) {
-	gram := product(b.weights.T(), b.weights)
+	gram := dense.Product(b.weights.T(), b.weights)
 	for i := range b.Outputs() {
 		for j := range i {
 			if lengths := math.Sqrt(gram.At(i, i) * gram.At(j, j)); lengths > 0 {

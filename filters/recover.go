@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
 // DefaultRecoveryTolerance allows for features written with three digits, as the paper's are.
@@ -53,9 +55,9 @@ func NewRecoverer(bank *Bank, tolerance float64) (*Recoverer, error) {
 	return &Recoverer{
 		bank:      bank,
 		tolerance: cmp.Or(tolerance, DefaultRecoveryTolerance),
-		offset:    product(mat.NewDense(1, bank.Inputs(), bank.mean), bank.weights).RawMatrix().Data,
+		offset:    dense.Product(mat.NewDense(1, bank.Inputs(), bank.mean), bank.weights).RawMatrix().Data,
 		rounding:  1e-7 * floats.Norm(bank.mean, 2) * mat.Norm(bank.weights, 2),
-		gram:      product(bank.weights, bank.weights.T()),
+		gram:      dense.Product(bank.weights, bank.weights.T()),
 	}, nil
 }
 
@@ -129,7 +131,7 @@ func (r *Recoverer) choose(estimates []Estimate) Recovery {
 
 // target undoes the bank's mean. It panics unless there is a feature for each output.
 func (r *Recoverer) target(features []float32) *target {
-	y := convert[float64](features)
+	y := dense.Convert[float64](features)
 	floats.Add(y, r.offset)
 	if floats.Norm(y, 2) <= r.rounding {
 		clear(y)

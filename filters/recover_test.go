@@ -77,7 +77,7 @@ func TestSparseEstimateExplainsTheFeatures(t *testing.T) {
 				t.Fatalf("negative: %+v", got)
 			}
 		}
-		if floats.Norm(miss, 2) > 0.0101*floats.Norm(want, 2) || len(got.Active) > 6 || len(active) <= 3 && len(got.Active) > len(active) {
+		if !(floats.Norm(miss, 2) <= 0.0101*floats.Norm(want, 2)) || len(got.Active) > 6 || len(active) <= 3 && len(got.Active) > len(active) {
 			t.Fatalf("%+v misses by %v", got, miss)
 		}
 	})

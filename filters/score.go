@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/kinesix/kinesix/filters/ica"
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
 // Score is how well a bank does on some samples. No measure depends on the scale
@@ -39,8 +40,8 @@ func (s *Samples) Score(bank *Bank) (Score, error) {
 	if total == 0 {
 		return Score{}, fmt.Errorf("the %d samples do not vary", s.Count())
 	}
-	span := whitened(bank.weights, mat.NewDiagDense(s.Inputs(), slices.Repeat([]float64{1}, s.Inputs())))
-	projected := mat.Trace(product(product(span, covariance), span.T()))
+	span := whitened(bank.weights, dense.Identity(s.Inputs()))
+	projected := mat.Trace(dense.Product(dense.Product(span, covariance), span.T()))
 	return Score{
 		VarianceKept:        varianceKept(covariance, bank.weights),
 		ReconstructionError: math.Sqrt(max(0, 1-projected/total)),
@@ -59,11 +60,11 @@ func whitened(weights, covariance mat.Matrix) *mat.Dense {
 		return mat.NewDense(1, inputs, nil)
 	}
 	whitening, _ := principal.Whitening(principal.Rank) // within the rank, it cannot fail
-	return product(whitening, weights.T())
+	return dense.Product(whitening, weights.T())
 }
 
 func varianceKept(covariance, weights mat.Matrix) float64 {
-	explained := mat.Norm(product(whitened(weights, covariance), covariance), 2)
+	explained := mat.Norm(dense.Product(whitened(weights, covariance), covariance), 2)
 	return min(1, explained*explained/mat.Trace(covariance))
 }
 

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kinesix/kinesix/filters/ica"
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
 // unmix runs ICA on the reservoir. The result acts after whitening, which whitens
@@ -36,7 +37,7 @@ func (f *fit) unmix(ctx context.Context, whitening *mat.Dense) (*mat.Dense, erro
 	if correction == nil {
 		return result.Unmixing, nil
 	}
-	unmixing := product(result.Unmixing, correction)
+	unmixing := dense.Product(result.Unmixing, correction)
 	if f.Method == FastICA {
 		ica.Decorrelate(unmixing) // over all the samples, as it was over the reservoir
 	}
@@ -63,7 +64,7 @@ func (f *fit) problem(whitening *mat.Dense) (p ica.Problem, correction *mat.Dens
 	if correction, err = principal.Whitening(len(principal.Variances)); err != nil {
 		return p, nil, fmt.Errorf("in the reservoir of %d out of %d, %w: use a larger one", kept.size, f.samples.Count(), err)
 	}
-	p.Mean, p.Whitening = mean, product(correction, whitening)
+	p.Mean, p.Whitening = mean, dense.Product(correction, whitening)
 	return p, correction, nil
 }
 

@@ -18,7 +18,7 @@ const (
 
 // How many values describe a point.
 const (
-	Scales         = 6
+	Scales         = plane.Scales
 	Channels       = Directions * Scales
 	ColourChannels = components * Scales
 )

@@ -9,6 +9,7 @@ import (
 
 	"gocv.io/x/gocv"
 
+	"github.com/kinesix/kinesix/internal/file/patherr"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/video/internal/libav"
 )
@@ -91,7 +92,7 @@ func explain(warnings string) error {
 func openDevice(path string) (*capture, error) {
 	device, err := os.OpenFile(path, os.O_RDWR, 0) // OpenCV would not say why it cannot
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, patherr.Cause(err)
 	}
 	device.Close()
 	opened, err := newCapture(gocv.VideoCaptureFileWithAPI(path, gocv.VideoCaptureV4L2))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kinesix/kinesix/internal/file/patherr"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/video/internal/libav"
 )
@@ -97,7 +98,7 @@ func (c *container) next() (packet, error) {
 		p, err := c.Next()
 		switch {
 		case c.ReadError() != nil:
-			return packet{}, withoutPath(c.ReadError())
+			return packet{}, patherr.Cause(c.ReadError())
 		case errors.Is(err, io.EOF):
 			failures = maxFailures
 		case err != nil:

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/kinesix/kinesix/internal/file/patherr"
 	"github.com/kinesix/kinesix/picture"
 )
 
@@ -41,7 +42,7 @@ func Open(ctx context.Context, path string) (*Reader, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, withoutPath(err)
+		return nil, patherr.Cause(err)
 	case info.IsDir():
 		return nil, errors.New("not a video: it is a folder")
 	case !info.Mode().IsRegular():
@@ -49,7 +50,7 @@ func Open(ctx context.Context, path string) (*Reader, error) {
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, patherr.Cause(err)
 	}
 	r := &Reader{file: io.NewSectionReader(file, 0, info.Size()), name: plainName(path), closer: file}
 	if err := r.chooseRoute(path); err != nil {

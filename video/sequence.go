@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/kinesix/kinesix/internal/file/patherr"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/video/internal/libav"
 )
@@ -74,7 +75,7 @@ func (s *sequence) place(frame *picture.Frame, lost int) {
 func (s *sequence) decode(ctx context.Context, path string, into *picture.Frame) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return withoutPath(err)
+		return patherr.Cause(err)
 	}
 	defer file.Close()
 	c, err := openContainer(whole(file), plainName(path), true)

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/kinesix/kinesix/internal/file/patherr"
 )
 
 // OpenStream decodes a clip that can be read only once, such as standard input, as
@@ -48,7 +50,7 @@ func openStream(ctx context.Context, produce func(to io.Writer) error) (*Reader,
 	r := &Reader{closer: closerFunc(func() error { stop(); return from.Close() })}
 	if err := r.startStream(from); err != nil {
 		r.closer.Close()
-		return nil, withoutPath(err)
+		return nil, patherr.Cause(err)
 	}
 	return r, nil
 }
@@ -108,7 +110,7 @@ func spool(input io.Reader) (*os.File, error) {
 		}
 		file.Close()
 	}
-	return nil, fmt.Errorf("copying it to %s, since its format cannot be read in order: %w", os.TempDir(), withoutPath(err))
+	return nil, fmt.Errorf("copying it to %s, since its format cannot be read in order: %w", os.TempDir(), patherr.Cause(err))
 }
 
 type closerFunc func() error

@@ -9,6 +9,7 @@ import (
 
 	"gocv.io/x/gocv"
 
+	"github.com/kinesix/kinesix/internal/file/patherr"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/video/internal/libav"
 )
@@ -32,7 +33,7 @@ func Create(path string, width, height int, framesPerSecond float64) (*Writer, e
 	}
 	// OpenCV would not say why a file cannot be written.
 	if err := os.WriteFile(path, nil, 0o666); err != nil {
-		return nil, withoutPath(err)
+		return nil, patherr.Cause(err)
 	}
 	var encoder *gocv.VideoWriter
 	libav.WithThreads(codecThreads(&libav.Stream{Width: width, Height: height}), func() {
@@ -71,7 +72,7 @@ func (w *Writer) Close() error {
 	}
 	file, err := os.Open(w.path)
 	if err != nil {
-		return withoutPath(err)
+		return patherr.Cause(err)
 	}
 	defer file.Close()
 	if c, err := openContainer(whole(file), plainName(w.path), false); err == nil {
@@ -81,12 +82,4 @@ func (w *Writer) Close() error {
 		}
 	}
 	return errors.New("the clip was not written in full; the disk may be full")
-}
-
-// withoutPath leaves the cause of a file error, since callers name the file.
-func withoutPath(err error) error {
-	if failure, ok := errors.AsType[*os.PathError](err); ok {
-		return failure.Err
-	}
-	return err
 }

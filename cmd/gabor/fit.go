@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/kinesix/kinesix/filters/gabor"
-	"github.com/kinesix/kinesix/internal/file/atomicfile"
+	"github.com/kinesix/kinesix/internal/app/cli"
 )
 
 type fitCommand struct {
@@ -28,7 +28,7 @@ Example:
 }
 
 func (c *fitCommand) Run(ctx context.Context) error {
-	fill := func(w io.Writer) error {
+	return cli.WriteOut(c.Out, []string{c.Filters}, func(w io.Writer) error {
 		_, fits, err := loadAndFit(ctx, c.Filters)
 		if err != nil {
 			return err
@@ -41,15 +41,7 @@ func (c *fitCommand) Run(ctx context.Context) error {
 		fmt.Fprintf(os.Stderr, "%d filters: %d gabor, %d double-gabor, %d none (by the paper's rule: %d, %d, %d)\n", len(fits),
 			class[gabor.Gabor], class[gabor.DoubleGabor], class[gabor.None], paper[gabor.Gabor], paper[gabor.DoubleGabor], paper[gabor.None])
 		return writeFits(w, fits)
-	}
-	if c.Out == "-" {
-		return fill(os.Stdout)
-	}
-	out, err := atomicfile.Create(c.Out, c.Filters)
-	if err != nil {
-		return err
-	}
-	return out.Fill(fill)
+	})
 }
 
 var errInterrupted = errors.New("interrupted")

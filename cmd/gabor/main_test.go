@@ -12,6 +12,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -107,7 +108,7 @@ func TestLearnFindsIndependentPixelsAndOwnsUpToStoppingShort(t *testing.T) {
 	must(t, err)
 	for i := range filters.Len() {
 		sorted := slices.SortedFunc(slices.Values(filters.At(i)), func(a, b float32) int { return int(math.Copysign(1, float64(b*b-a*a))) })
-		if math.Abs(float64(sorted[1]/sorted[0])) > 0.1 {
+		if !(math.Abs(float64(sorted[1]/sorted[0])) <= 0.1) {
 			t.Errorf("filter %d is not one pixel: %v", i, filters.At(i))
 		}
 	}
@@ -116,21 +117,34 @@ func TestLearnFindsIndependentPixelsAndOwnsUpToStoppingShort(t *testing.T) {
 	}
 }
 
+// interrupt stops a run of gabor learn part of the way through its rounds.
+func interrupt(t *testing.T, args string) {
+	t.Helper()
+	for range 50 { // on a busy machine the signal can come too early or too late
+		cmd := exec.CommandContext(t.Context(), testbin.Path(t, "cmd/gabor"), strings.Fields(args)...)
+		stderr, err := cmd.StderrPipe()
+		must(t, err, cmd.Start())
+		_, err = stderr.Read(make([]byte, 1000)) // it has its patches
+		time.Sleep(30 * time.Millisecond)
+		must(t, err, cmd.Process.Signal(os.Interrupt))
+		said, err := io.ReadAll(stderr)
+		must(t, err)
+		if cmd.Wait() != nil && regexp.MustCompile(`interrupted after [1-9]\d* rounds and 0 iterations; add --resume`).Match(said) {
+			return
+		}
+	}
+	t.Fatal("no run was interrupted in its rounds")
+}
+
 func TestAnInterruptedRunEndsLikeAWholeOne(t *testing.T) {
 	workIn(t)
 	const learn = "learn speckles.png --size 4 --rounds 100 --out "
-	cmd := exec.CommandContext(t.Context(), testbin.Path(t, "cmd/gabor"), strings.Fields(learn+"parts.npy")...)
-	stderr, err := cmd.StderrPipe()
-	must(t, err, cmd.Start())
-	_, err = stderr.Read(make([]byte, 1000)) // it has its patches
-	time.Sleep(30 * time.Millisecond)        // any moment will do; this makes it a later one
-	must(t, err, cmd.Process.Signal(os.Interrupt))
-	said, err := io.ReadAll(stderr)
-	must(t, err)
-	if cmd.Wait() != nil && !strings.Contains(string(said), "add --resume") {
-		t.Fatalf("%s", said)
+	interrupt(t, learn+"parts.npy")
+	checkpoint, err := gabor.LoadCheckpoint("parts.npy.checkpoint")
+	if err != nil || checkpoint.Rounds == 0 {
+		t.Fatalf("checkpoint %v, %v", checkpoint, err)
 	}
-	run(t, 0, learn+"parts.npy --resume")
+	run(t, 0, learn+"parts.npy --resume", "converged after 100 rounds")
 	run(t, 0, learn+"whole.npy")
 	if read(t, "parts.npy") != read(t, "whole.npy") {
 		t.Error("the filters differ")

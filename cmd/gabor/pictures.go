@@ -7,7 +7,6 @@ import (
 	_ "image/jpeg" // to recognise them
 	_ "image/png"
 	"io"
-	"io/fs"
 	"iter"
 	"math"
 	"os"
@@ -19,6 +18,7 @@ import (
 	_ "golang.org/x/image/webp"
 
 	"github.com/kinesix/kinesix/filters/patch"
+	"github.com/kinesix/kinesix/internal/file/patherr"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/video"
 )
@@ -32,11 +32,8 @@ type pictureFlags struct {
 func (f pictureFlags) pictures(ctx context.Context, path string, interval float64) iter.Seq2[*patch.Image, error] {
 	return func(yield func(*patch.Image, error) bool) {
 		still, frames, err := f.open(ctx, path)
-		if inner, ok := errors.AsType[*fs.PathError](err); ok {
-			err = inner.Err // the caller names the file
-		}
 		if frames == nil {
-			yield(still, err)
+			yield(still, patherr.Cause(err))
 			return
 		}
 		defer frames.Close()

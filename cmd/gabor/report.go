@@ -7,7 +7,7 @@ import (
 
 	"github.com/kinesix/kinesix/cmd/gabor/internal/gaborreport"
 	"github.com/kinesix/kinesix/filters/patch"
-	"github.com/kinesix/kinesix/internal/file/atomicfile"
+	"github.com/kinesix/kinesix/internal/app/cli"
 )
 
 type reportCommand struct {
@@ -24,11 +24,10 @@ func (*reportCommand) Help() string {
 }
 
 func (c *reportCommand) Run(ctx context.Context) error {
-	out, err := atomicfile.Create(c.Out, append([]string{c.Image}, c.Filters...)...)
-	if err != nil {
-		return err
-	}
-	defer out.Discard()
+	return cli.WriteOut(c.Out, append([]string{c.Image}, c.Filters...), func(w io.Writer) error { return c.write(ctx, w) })
+}
+
+func (c *reportCommand) write(ctx context.Context, w io.Writer) (err error) {
 	runs, named := make([]gaborreport.Run, len(c.Filters)), map[string]int{}
 	for _, path := range c.Filters {
 		named[filepath.Base(path)]++
@@ -47,5 +46,5 @@ func (c *reportCommand) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	return out.Fill(func(w io.Writer) error { return gaborreport.Write(w, runs, picture) })
+	return gaborreport.Write(w, runs, picture)
 }

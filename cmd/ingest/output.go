@@ -56,9 +56,6 @@ func (f outputFlags) open(ctx context.Context, p *pipeline.Pipeline, entries []s
 		return o, nil
 	}
 	files, err := results.Open(f.Out, results.Options{Format: f.Format, Inputs: inputs, Settings: fingerprint(p, sequenceRate)})
-	if errors.Is(err, results.ErrFormat) {
-		err = cli.Usage(err)
-	}
 	if err != nil {
 		return nil, errors.Join(err, o.close(ctx))
 	}

@@ -95,7 +95,7 @@ func (a *applier) writeFeatures(bank *filters.Bank) error {
 	if a.matrix == nil {
 		matrix, err := results.OpenMatrix(a.Out, bank.Outputs(), a.options)
 		if err != nil {
-			return outputError(err)
+			return err
 		}
 		a.matrix = matrix
 	}
@@ -131,7 +131,7 @@ func (a *applier) message(ctx context.Context, m *feed.Message) error {
 		return errMixedInputs
 	case a.sink == nil:
 		if a.sink, err = results.Open(a.Out, a.options); err != nil {
-			return outputError(err)
+			return err
 		}
 	}
 	return a.sink.Write(ctx, m)

@@ -1,14 +1,10 @@
 package main
 
 import (
-	"errors"
-	"io"
-	"os"
+	"strings"
 
 	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/internal/app/cli"
-	"github.com/kinesix/kinesix/internal/app/results"
-	"github.com/kinesix/kinesix/internal/file/atomicfile"
 )
 
 type bankCommands struct {
@@ -17,23 +13,6 @@ type bankCommands struct {
 	Derive  deriveCommand  `cmd:"" help:"Build a semi-orthonormal bank, or orthonormalise your own."`
 	Recover recoverCommand `cmd:"" help:"Work back from features to channels."`
 	Report  reportCommand  `cmd:"" help:"Draw banks and compare them on your samples, as one HTML page."`
-}
-
-// outputError marks the failures to open an output that are the caller's mistake.
-func outputError(err error) error {
-	if errors.Is(err, results.ErrFormat) {
-		return cli.Usage(err)
-	}
-	return err
-}
-
-// writeResult runs work and saves what it writes: to standard output for "-", or
-// else to a file that appears only if it succeeds. A bad path is refused first.
-func writeResult(path string, inputs []string, work func(io.Writer) error) error {
-	if path == "-" {
-		return work(os.Stdout)
-	}
-	return atomicfile.Write(path, inputs, work)
 }
 
 // bankChoice is a --bank flag, whose bank is checked against each motion model that turns up.
@@ -54,7 +33,7 @@ func newBankChoice(nameOrFile string, bank *filters.Bank) *bankChoice {
 }
 
 func (c *bankChoice) forModel(model string) (bank *filters.Bank, err error) {
-	if c.nameOrFile != "ica" {
+	if !strings.EqualFold(c.nameOrFile, "ica") {
 		return c.any, c.any.Suits(model)
 	}
 	if bank = c.byModel[model]; bank != nil { // each preset has its own

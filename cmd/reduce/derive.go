@@ -35,7 +35,7 @@ func (c *deriveCommand) Run(ctx context.Context) error {
 	if c.Degree < 0 || c.Degree >= filters.Scales {
 		return cli.Usagef("--degree must be from 1 to %d", filters.Scales-1)
 	}
-	return writeResult(c.Out, []string{c.GramSchmidt}, func(w io.Writer) error {
+	return cli.WriteOut(c.Out, []string{c.GramSchmidt}, func(w io.Writer) error {
 		bank, before, err := c.derive(ctx)
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/filters/ica"
+	"github.com/kinesix/kinesix/internal/app/cli"
 )
 
 type fitCommand struct {
@@ -60,7 +61,7 @@ func (c *fitCommand) Run(ctx context.Context) error {
 		return err
 	}
 	var bank *filters.Bank
-	if err := writeResult(c.Out, append(c.Paths, c.Base), func(w io.Writer) (err error) {
+	if err := cli.WriteOut(c.Out, append(c.Paths, c.Base), func(w io.Writer) (err error) {
 		if bank, err = c.fit(ctx); err != nil {
 			return err
 		}

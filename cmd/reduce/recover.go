@@ -94,7 +94,7 @@ func (c *recoverCommand) Run(ctx context.Context) error {
 	if c.Paths, err = results.List(c.Paths); err != nil {
 		return err
 	}
-	return writeResult(c.Out, append(c.Paths, c.Bank), func(w io.Writer) (err error) {
+	return cli.WriteOut(c.Out, append(c.Paths, c.Bank), func(w io.Writer) (err error) {
 		out := bufio.NewWriter(w)
 		switch {
 		case c.Pairs:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kinesix/kinesix/cmd/reduce/internal/bankreport"
 	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/internal/app/cli"
 )
 
 type reportCommand struct {
@@ -40,7 +41,7 @@ func (c *reportCommand) Run(ctx context.Context) error {
 	if err := c.list(); err != nil {
 		return err
 	}
-	return writeResult(c.Out, slices.Concat(c.Paths, c.Banks), func(w io.Writer) (err error) {
+	return cli.WriteOut(c.Out, slices.Concat(c.Paths, c.Banks), func(w io.Writer) (err error) {
 		lineup := lineup{}
 		if len(c.Paths) > 0 || c.namesNATS() {
 			if lineup.samples, err = c.collect(ctx, &c.inputs); err != nil {

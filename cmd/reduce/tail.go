@@ -119,5 +119,5 @@ func (c *tailCommand) open() (tailOutput, error) {
 		return &printer{text: c.Format == "text" || c.Format == "" && onTerminal}, nil
 	}
 	sink, err := results.Open(cmp.Or(c.Out, "-"), results.Options{Format: c.Format})
-	return sink, outputError(err)
+	return sink, err
 }

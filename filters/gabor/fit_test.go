@@ -76,7 +76,7 @@ func TestFitRecoversCanonicalParameters(t *testing.T) {
 		class := []gabor.Class{gabor.Gabor, gabor.DoubleGabor}[i%2]
 		p := synthetic(random, class)
 		fit := fitAll(t, p.Render(size))[0]
-		if diff := cmp.Diff(p.Canonical(), fit.Best().Params, cmpopts.EquateApprox(0.001, 0.005)); diff != "" || fit.Best().R2 < 0.9999 {
+		if diff := cmp.Diff(p.Canonical(), fit.Best().Params, cmpopts.EquateApprox(0.001, 0.005)); diff != "" || !(fit.Best().R2 >= 0.9999) {
 			t.Errorf("%s %d, R² %v:\n%s", class, i, fit.Best().R2, diff)
 		}
 		if fit.Paper != class {
@@ -112,7 +112,7 @@ func TestAdjustedR2(t *testing.T) {
 		for i, v := range model.Render(size) {
 			residual, total = residual+math.Pow(float64(pixels[i]-v), 2), total+math.Pow(float64(pixels[i])-mean, 2)
 		}
-		if want := 1 - residual/(size*size-params)/(total/(size*size-1)); math.Abs(model.R2-want) > 1e-5 {
+		if want := 1 - residual/(size*size-params)/(total/(size*size-1)); !(math.Abs(model.R2-want) <= 1e-5) {
 			t.Errorf("with %v parameters R² = %v, want %v", params, model.R2, want)
 		}
 	}

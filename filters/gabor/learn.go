@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kinesix/kinesix/filters/ica"
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
 // LearnOptions are Learn's settings. The zero value is usable.
@@ -130,9 +131,7 @@ func Whiten(patches ica.Data) (ica.Problem, error) {
 	if err != nil {
 		return ica.Problem{}, fmt.Errorf("the patches are too much alike: %w", err)
 	}
-	var symmetric mat.Dense
-	symmetric.Mul(principal.Axes.T(), scaled)
-	return ica.Problem{Data: patches, Mean: mean, Whitening: &symmetric}, nil
+	return ica.Problem{Data: patches, Mean: mean, Whitening: dense.Product(principal.Axes.T(), scaled)}, nil
 }
 
 func side(pixels int) int { return int(math.Sqrt(float64(pixels))) }
@@ -151,9 +150,5 @@ func (l Learning) Filters() Filters {
 		rows[i] = product.RawRowView(i)
 	}
 	slices.SortStableFunc(rows, func(a, b []float64) int { return cmp.Compare(floats.Dot(a, a), floats.Dot(b, b)) })
-	f := Filters{Size: side(len(rows))}
-	for _, v := range slices.Concat(rows...) {
-		f.Values = append(f.Values, float32(v))
-	}
-	return f
+	return Filters{Size: side(len(rows)), Values: dense.Convert[float32](slices.Concat(rows...))}
 }

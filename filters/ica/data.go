@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
 // Data is a set of samples, which need not be held in memory.
@@ -46,7 +48,7 @@ type Result struct {
 }
 
 // Filters returns unmixing times whitening, which acts on samples less their mean.
-func (p Problem) Filters(unmixing mat.Matrix) *mat.Dense { return product(unmixing, p.Whitening) }
+func (p Problem) Filters(unmixing mat.Matrix) *mat.Dense { return dense.Product(unmixing, p.Whitening) }
 
 // ConvergenceError says how far from its tolerance a solver stopped.
 type ConvergenceError struct {

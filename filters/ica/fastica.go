@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
 // FastICAOptions are FastICA's settings. The zero value is usable.
@@ -47,7 +49,7 @@ func FastICA(ctx context.Context, p Problem, options FastICAOptions) (Result, er
 		return Result{}, fmt.Errorf("contrast %q is not logcosh, exp or cube", options.Contrast)
 	}
 	s := &fastICA{FastICAOptions: options, z: whiten(p, options.Contrast), random: rand.New(rand.NewPCG(options.Seed, 0x1ca))}
-	s.Unmixing = identity(s.z.dims)
+	s.Unmixing = dense.Identity(s.z.dims)
 	var err error
 	if options.Deflation {
 		err = s.deflation(ctx)
@@ -127,7 +129,7 @@ func (s *fastICA) iterate(ctx context.Context, lo, hi int, step float64, limit i
 		next := s.z.fixedPoint(w)
 		if lo > 0 {
 			found := rowsOf(s.Unmixing, 0, lo)
-			next.Sub(next, product(product(next, found.T()), found))
+			next.Sub(next, dense.Product(dense.Product(next, found.T()), found))
 		}
 		if !Decorrelate(next) {
 			return math.Inf(1)

@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
 // Nonlinearity is infomax's score function f.
@@ -70,7 +72,7 @@ type InfomaxOptions struct {
 func Infomax(ctx context.Context, p Problem, options InfomaxOptions) (Result, error) {
 	k, _ := p.Whitening.Dims()
 	tolerance, limit := cmp.Or(options.Tolerance, DefaultInfomaxTolerance), cmp.Or(options.MaxIterations, 5000)
-	result := Result{Unmixing: cmp.Or(options.Start, identity(k))}
+	result := Result{Unmixing: cmp.Or(options.Start, dense.Identity(k))}
 	gain, err := options.Nonlinearity.gain()
 	if err != nil {
 		return result, err
@@ -158,7 +160,7 @@ func (d *descent) step(ctx context.Context) (bool, error) {
 func (d *descent) search(ctx context.Context, uphill []float64, size float64) (float64, error) {
 	const halvings = 12
 	k := len(d.light)
-	change := product(mat.NewDense(k, k, uphill), d.here.w)
+	change := dense.Product(mat.NewDense(k, k, uphill), d.here.w)
 	for range halvings {
 		var w mat.Dense
 		w.Scale(-size, change)

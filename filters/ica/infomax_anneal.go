@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
 const (
@@ -44,7 +46,7 @@ type AnnealOptions struct {
 // of the last whole round.
 func Anneal(ctx context.Context, p Problem, options AnnealOptions) (Result, error) {
 	k, _ := p.Whitening.Dims()
-	result := Result{Unmixing: cmp.Or(options.Start, identity(k)), Iterations: options.Done}
+	result := Result{Unmixing: cmp.Or(options.Start, dense.Identity(k)), Iterations: options.Done}
 	gain, err := options.Nonlinearity.gain()
 	a := &annealer{objective: objective{Problem: p, gain: gain, light: make([]bool, k)}, all: p.Data, steps: options.Rounds * roundSteps}
 	for err == nil && result.Iterations < options.Rounds {

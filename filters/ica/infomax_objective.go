@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
@@ -92,7 +93,7 @@ func (o *objective) at(ctx context.Context, w *mat.Dense) (*point, error) {
 func (o *objective) averages(ctx context.Context, w *mat.Dense) (*point, error) {
 	samples, dims := o.Data.Dims()
 	k := len(o.light)
-	filters := blas32.General{Rows: k, Cols: dims, Stride: dims, Data: narrow(o.Filters(w).RawMatrix().Data)}
+	filters := blas32.General{Rows: k, Cols: dims, Stride: dims, Data: dense.Convert[float32](o.Filters(w).RawMatrix().Data)}
 	parts := make([]*sums, min(shards, (samples+infomaxBlock-1)/infomaxBlock))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
@@ -123,7 +124,7 @@ func (o *objective) averages(ctx context.Context, w *mat.Dense) (*point, error) 
 
 func (o *objective) sumShard(ctx context.Context, filters blas32.General, shard int) *sums {
 	samples, dims := o.Data.Dims()
-	k, mean := filters.Rows, narrow(o.Mean)
+	k, mean := filters.Rows, dense.Convert[float32](o.Mean)
 	s := newSums(k)
 	memory, _ := o.scratch.Get().(*blocks)
 	if memory == nil {

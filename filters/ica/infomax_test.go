@@ -28,7 +28,7 @@ func TestInfomaxSolversAgree(t *testing.T) {
 			}
 			losses = append(losses, last)
 		}
-		if gap := losses[0] - losses[1]; gap*gap > 1e-10 {
+		if gap := losses[0] - losses[1]; !(gap*gap <= 1e-10) {
 			t.Errorf("%s: losses %v", f, losses)
 		}
 	}

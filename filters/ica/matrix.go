@@ -5,12 +5,14 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
 // Amari returns how far unmixing is from undoing mixing, up to the order and scale
 // of the sources: 0 if it does, and at most 1.
 func Amari(unmixing, mixing mat.Matrix) float64 {
-	p := product(unmixing, mixing)
+	p := dense.Product(unmixing, mixing)
 	n, _ := p.Dims()
 	var sum float64
 	for i := range n {
@@ -33,28 +35,6 @@ func Decorrelate(w *mat.Dense) bool {
 	svd.VTo(&v)
 	w.Mul(&u, v.T())
 	return true
-}
-
-func product(a, b mat.Matrix) *mat.Dense {
-	var p mat.Dense
-	p.Mul(a, b)
-	return &p
-}
-
-func identity(n int) *mat.Dense {
-	m := mat.NewDense(n, n, nil)
-	for i := range n {
-		m.Set(i, i, 1)
-	}
-	return m
-}
-
-func narrow(wide []float64) []float32 {
-	out := make([]float32, len(wide))
-	for i, v := range wide {
-		out[i] = float32(v)
-	}
-	return out
 }
 
 // transpose writes n samples, less origin, to dst: a row for each dimension, stride apart.

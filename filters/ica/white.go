@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
@@ -35,7 +36,7 @@ func (z *white) fill(p Problem, lo, hi int) {
 	// that they do not share cache sets.
 	const strip, stride = 256, 256 + 16
 	_, width := p.Data.Dims()
-	filters, mean := narrow(mat.DenseCopyOf(p.Whitening).RawMatrix().Data), narrow(p.Mean)
+	filters, mean := dense.Convert[float32](mat.DenseCopyOf(p.Whitening).RawMatrix().Data), dense.Convert[float32](p.Mean)
 	raw, turned := make([]float32, strip*width), make([]float32, stride*width)
 	for b := lo; b < hi; b++ {
 		size := min(whiteBlock, z.samples-b*whiteBlock)
@@ -64,14 +65,14 @@ func (p Problem) Whitened() Problem {
 			}
 		}
 	}
-	return Problem{Data: Samples{values, z.dims}, Mean: make([]float64, z.dims), Whitening: identity(z.dims)}
+	return Problem{Data: Samples{values, z.dims}, Mean: make([]float64, z.dims), Whitening: dense.Identity(z.dims)}
 }
 
 // each calls visit for every block and every row i of w, with that row's output y
 // and the contrast's derivatives at y.
 func (z *white) each(w *mat.Dense, visit func(block []float32, i int, y, g, slope []float32)) {
 	rows, _ := w.Dims()
-	weights := narrow(w.RawMatrix().Data)
+	weights := dense.Convert[float32](w.RawMatrix().Data)
 	for _, block := range z.blocks {
 		n := len(block) / z.dims
 		y, g, slope := z.y[:n], z.g[:n], z.slope[:n]
@@ -100,7 +101,7 @@ func (z *white) fixedPoint(w *mat.Dense) *mat.Dense {
 // curvatures returns, at (i, j), the second derivative of how Gaussian output
 // i is as it turns towards output j. At a solution these are positive.
 func (z *white) curvatures(w *mat.Dense) *mat.Dense {
-	weights := narrow(w.RawMatrix().Data)
+	weights := dense.Convert[float32](w.RawMatrix().Data)
 	h, departures := mat.NewDense(z.dims, z.dims, nil), make([]float64, z.dims)
 	squares := make([]float32, z.dims*whiteBlock)
 	z.each(w, func(block []float32, i int, y, g, slope []float32) {

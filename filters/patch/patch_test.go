@@ -80,7 +80,7 @@ func chosen(t *testing.T, options patch.Options, images ...*patch.Image) (patche
 func TestTurnsGiveEightDifferentCentredPatches(t *testing.T) {
 	patches, found := chosen(t, patch.Options{Turns: true}, noise(150, 150, 1<<16, 1))
 	for _, p := range patches {
-		if off := math.Hypot(centre(p, size)); off >= 0.05 {
+		if off := math.Hypot(centre(p, size)); !(off < 0.05) {
 			t.Fatalf("a patch is %v off centre", off)
 		}
 	}

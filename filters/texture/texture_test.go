@@ -72,7 +72,7 @@ func TestEnergiesFollowThePictureAsShown(t *testing.T) {
 				scale := float32(stretch.Y)
 				extractor.Energies(got, frame, (float32(at.X)+0.3)*scale, (float32(at.Y)+0.3)*scale)
 				for k, energy := range got {
-					if want := byDefinition(filters.At(k), size, upright, at); math.Abs(float64(energy)-want) > 1e-4*want+1e-6 {
+					if want := byDefinition(filters.At(k), size, upright, at); !(math.Abs(float64(energy)-want) <= 1e-4*want+1e-6) {
 						t.Fatalf("size %d, stretch %v, orientation %d, at %v: energy %g, want %g", size, stretch, frame.Orientation, at, energy, want)
 					}
 				}
@@ -113,7 +113,7 @@ func TestEnergyHardlyDependsOnResolution(t *testing.T) {
 		return energies(bank, frame, float32(100.5*scale), 50)[0]
 	}
 	for _, height := range []int{360, 720, 1080} {
-		if ratio := at(height) / at(texture.Side); ratio < 0.8 || ratio > 1.05 {
+		if ratio := at(height) / at(texture.Side); !(ratio >= 0.8 && ratio <= 1.05) {
 			t.Errorf("at %d rows the energy is %.2f of that at 480", height, ratio)
 		}
 	}

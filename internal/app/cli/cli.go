@@ -63,10 +63,7 @@ func Main(name, description string, grammar any, options ...kong.Option) {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 	}, options...)...)
 
-	if line, ok := typedLine(); ok {
-		for _, word := range completions(parser.Model.Node, line) {
-			fmt.Println(word)
-		}
+	if completed(parser) {
 		return
 	}
 	command, err := parser.Parse(os.Args[1:])

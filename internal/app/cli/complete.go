@@ -1,58 +1,30 @@
 package cli
 
 import (
+	"maps"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
+	"github.com/posener/complete"
+	"github.com/willabides/kongplete"
 )
 
-// typedLine returns the command line up to the cursor, if a shell started the
-// program to complete it, as bash's "complete -C" does.
-func typedLine() (line string, ok bool) {
-	runes := []rune(os.Getenv("COMP_LINE"))
-	point, err := strconv.Atoi(os.Getenv("COMP_POINT"))
-	if err != nil || point < 1 || len(runes) == 0 {
-		return "", false
+// completed answers a shell that started the program to complete a command line, as
+// bash's "complete -C" does, and reports whether one did.
+func completed(parser *kong.Kong) bool {
+	root, _ := kongplete.Command(parser) // it fails only on a predictor tag, and there are none
+	if usual := parser.Model.DefaultCmd; usual != nil && !namesCommand(root, os.Getenv("COMP_LINE")) {
+		root = root.Sub[usual.Name] // which leaves the shell to offer file names
 	}
-	return string(runes[:min(point, len(runes))]), true
+	answer := complete.New(parser.Model.Name, root)
+	answer.Out = parser.Stdout
+	return answer.Complete()
 }
 
-// completions lists the commands or flags that could finish the line's last word.
-// Where there are none, the shell offers file names.
-func completions(root *kong.Node, line string) (matches []string) {
-	words := strings.Fields(line + "\x00") // so that an empty last word counts
-	if len(words) < 2 {
-		return nil
-	}
-	partial := strings.TrimSuffix(words[len(words)-1], "\x00")
-	node, passed := root, words[1:len(words)-1]
-	for len(passed) > 0 {
-		i := slices.IndexFunc(node.Children, func(child *kong.Node) bool { return child.Name == passed[0] })
-		if i < 0 {
-			break
-		}
-		node, passed = node.Children[i], passed[1:]
-	}
-
-	offer := func(word string, hidden bool) {
-		if !hidden && strings.HasPrefix(word, partial) {
-			matches = append(matches, word)
-		}
-	}
-	if strings.HasPrefix(partial, "-") {
-		if node.DefaultCmd != nil {
-			node = node.DefaultCmd
-		}
-		for _, flag := range slices.Concat(node.AllFlags(true)...) {
-			offer("--"+flag.Name, flag.Hidden)
-		}
-	} else if len(passed) == 0 && (partial != "" || node.DefaultCmd == nil) {
-		for _, child := range node.Children {
-			offer(child.Name, child.Hidden)
-		}
-	}
-	return matches
+// namesCommand reports whether the line's first argument is, or begins, a command's name.
+func namesCommand(root complete.Command, line string) bool {
+	words := strings.Fields(line)
+	return len(words) > 1 && slices.ContainsFunc(slices.Collect(maps.Keys(root.Sub)), func(name string) bool { return strings.HasPrefix(name, words[1]) })
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +18,6 @@ func TestCompletions(t *testing.T) {
 		Serve  struct{ Listen string } `cmd:""`
 		Secret struct{}                `cmd:"" hidden:""`
 	}
-	root := kong.Must(&grammar).Model.Node
 	for line, want := range map[string]string{
 		"ingest se":            "serve",
 		"ingest --s":           "--samples --seed",
@@ -25,9 +25,13 @@ func TestCompletions(t *testing.T) {
 		"ingest serve --":      "--help --listen",
 		"ingest ":              "",
 		"ingest --samples 3 s": "",
-		"ingest":               "",
 	} {
-		if got := strings.Join(completions(root, line), " "); got != want {
+		var out strings.Builder
+		t.Setenv("COMP_LINE", line)
+		if !completed(kong.Must(&grammar, kong.Writers(&out, &out))) {
+			t.Errorf("%q was not answered", line)
+		}
+		if got := strings.Join(slices.Sorted(strings.FieldsSeq(out.String())), " "); got != want {
 			t.Errorf("%q: got %q, want %q", line, got, want)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/internal/app/table"
 	"github.com/kinesix/kinesix/internal/file/npy"
+	"github.com/kinesix/kinesix/internal/file/patherr"
 )
 
 // Handler receives what a file holds. It keeps nothing that it is given.
@@ -67,7 +68,7 @@ func Read(ctx context.Context, path string, h Handler) (err error) {
 	file := os.Stdin
 	if path != "-" {
 		if file, err = os.Open(path); err != nil {
-			return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+			return fmt.Errorf("%s: %w", path, patherr.Cause(err))
 		}
 		defer file.Close()
 	}

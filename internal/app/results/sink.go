@@ -6,17 +6,17 @@ package results
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/app/cli"
 )
 
 // ErrFormat is wrapped when a target names no format, or two. It is a usage error.
-var ErrFormat = errors.New("cannot tell the output format")
+var ErrFormat = cli.Usagef("cannot tell the output format")
 
 // Options are the settings of a Sink. The zero value is usable.
 type Options struct {

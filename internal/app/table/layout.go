@@ -37,14 +37,13 @@ func detect(head []byte) (layout, error) {
 			l.delimiter, rows, most = delimiter, split, numbers
 		}
 	}
-	first := slices.IndexFunc(rows, row.isData)
+	// Above wider rows, a lone number is a title, such as a year.
+	wide := slices.ContainsFunc(rows, func(r row) bool { return r.isData() && len(r.cells) > 1 })
+	first := slices.IndexFunc(rows, func(r row) bool { return r.isData() && wide == (len(r.cells) > 1) })
 	if first < 0 {
 		return l, errors.New("it holds no rows of numbers")
 	}
-	width := commonWidth(rows[first:])
-	if width > 1 && len(rows[first].cells) == 1 { // a title that is a number, such as a year
-		first = slices.IndexFunc(rows, func(r row) bool { return r.isData() && len(r.cells) > 1 })
-	}
+	width := len(rows[first].cells)
 	if first+1 < len(rows) && numbersItsColumns(rows[first].cells) {
 		first++
 	}
@@ -95,18 +94,6 @@ func (r row) isData() bool {
 		}
 	}
 	return 2*r.numbers > filled && !isComment(r.cells)
-}
-
-func commonWidth(rows []row) (width int) {
-	seen := map[int]int{}
-	for _, r := range rows {
-		if n := len(r.cells); r.isData() {
-			if seen[n]++; seen[n] > seen[width] {
-				width = n
-			}
-		}
-	}
-	return width
 }
 
 // findHeader returns the first row that is as wide as the data. Failing that, a last

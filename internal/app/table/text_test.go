@@ -73,7 +73,7 @@ func TestFaultsNameTheirRow(t *testing.T) {
 		"a,b\n":                            "no rows of numbers",
 		"\x00\x01,2":                       "not a text table",
 		"5,2,3\n\n4,5\n7,8,9\n":            "row 3 has 2 columns, but the table has 3",
-		"5,2\n4,5,6\n7,8,9\n":              "row 1 has 2 columns",
+		"5,2\n4,5,6\n7,8,9\n":              "row 2 has 3 columns, but the table has 2",
 		"a,b,c,d\n1,5,2,5,3,5,4,5\n":       "row 2 has 8 columns, but the table has 4",
 		"a,b,c\n5,NaN,3\n":                 `row 2, column 2 ("b") holds "NaN"`,
 		"5,#N/A,3\n4,5,6\n":                `row 1, column 2 holds "#N/A"`,

@@ -1,16 +1,19 @@
 // Package atomicfile writes files that appear whole or not at all, and never
-// replace one of the program's inputs.
+// replace one of the program's inputs. renameio cannot serve: it does not build for
+// Windows, and cannot give the temporary file the extension that a video writer needs.
 package atomicfile
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/kinesix/kinesix/internal/file/patherr"
 )
 
 // ErrIsInput is wrapped by the refusal to write over an input.
@@ -100,26 +103,18 @@ func (f *File) Discard() {
 }
 
 // Write creates path, fills it through a buffer, and commits it if fill succeeds.
+// A bad path is refused before fill is called.
 func Write(path string, inputs []string, fill func(io.Writer) error) error {
 	file, err := Create(path, inputs...)
 	if err != nil {
 		return err
 	}
-	return file.Fill(fill)
-}
-
-// Fill is the rest of Write, for a file created early so that a bad path is
-// refused before long work.
-func (f *File) Fill(fill func(io.Writer) error) error {
-	defer f.Discard()
-	buffer := bufio.NewWriter(f)
-	if err := fill(buffer); err != nil {
+	defer file.Discard()
+	buffer := bufio.NewWriter(file)
+	if err := cmp.Or(fill(buffer), buffer.Flush()); err != nil {
 		return err
 	}
-	if err := buffer.Flush(); err != nil {
-		return err
-	}
-	return f.Commit()
+	return file.Commit()
 }
 
 // Write is os.File's, with errors that name the destination.
@@ -133,8 +128,5 @@ func (f *File) Write(p []byte) (int, error) {
 
 // failure names the destination, since the temporary name means nothing to a user.
 func failure(path string, err error) error {
-	if inner, ok := errors.AsType[*fs.PathError](err); ok {
-		err = inner.Err
-	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
+	return fmt.Errorf("cannot write %s: %w", path, patherr.Cause(err))
 }

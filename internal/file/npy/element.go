@@ -1,7 +1,6 @@
 package npy
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -18,7 +17,7 @@ type element struct {
 
 func elementOf(descr string) (element, error) {
 	if !regexp.MustCompile(`^[<>|=](f[248]|[iu][1248]|b1)$`).MatchString(descr) {
-		return element{}, fmt.Errorf("the array holds %s, not plain real numbers: save it with .astype('float32')", cmp.Or(descr, "records"))
+		return element{}, fmt.Errorf("the array holds %.60s, not plain real numbers: save it with .astype('float32')", descr)
 	}
 	return element{kind: descr[1], size: int(descr[2] - '0'), bigEndian: descr[0] == '>'}, nil
 }

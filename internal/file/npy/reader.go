@@ -1,14 +1,14 @@
 package npy
 
 import (
-	"encoding/binary"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"regexp"
 	"slices"
-	"strconv"
+	"strings"
+
+	"codeberg.org/sbinet/npyio/npy"
 )
 
 // Magic starts every .npy file.
@@ -33,54 +33,39 @@ type Reader struct {
 
 // NewReader reads the header. An array in Fortran order needs r to be an io.ReaderAt.
 func NewReader(r io.Reader) (*Reader, error) {
-	header, start, err := readHeader(r)
-	if err != nil {
-		return nil, err
+	var text bytes.Buffer
+	header, err := readHeader(io.TeeReader(r, &text))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("not a .npy file: %w", err)
+	case !bytes.Contains(text.Bytes(), []byte("), }")): // npyio would misread the last axis
+		return nil, errors.New("the .npy header is not as NumPy writes it: load and save the array with NumPy")
+	case len(header.Descr.Shape) == 0:
+		return nil, errors.New("the array has no axes")
 	}
-	field := func(name, value string) string {
-		if match := regexp.MustCompile(`'` + name + `':\s*` + value).FindSubmatch(header); match != nil {
-			return string(match[1])
-		}
-		return ""
-	}
-	reader := &Reader{r: r, start: start, size: 1, fortran: field("fortran_order", `(\w+)`) == "True"}
-	if reader.element, err = elementOf(field("descr", `'([^']*)'`)); err != nil {
-		return nil, err
-	}
-	for axis, text := range regexp.MustCompile(`\d+`).FindAllString(field("shape", `\(([^)]*)\)`), -1) {
-		n, err := strconv.Atoi(text)
-		if err != nil || axis > 0 && (n == 0 || n > maxItemValues/reader.size) {
-			return nil, fmt.Errorf("the array has an unusable axis of length %s", text)
-		}
-		if reader.Shape = append(reader.Shape, n); axis > 0 {
+	reader := &Reader{Shape: header.Descr.Shape, r: r, start: int64(text.Len()), size: 1, fortran: header.Descr.Fortran}
+	for axis, n := range reader.Shape {
+		if n < 0 || axis > 0 && (n == 0 || n > maxItemValues/reader.size) {
+			return nil, fmt.Errorf("the array has an unusable axis of length %d", n)
+		} else if axis > 0 {
 			reader.size *= n
 		}
 	}
-	if len(reader.Shape) == 0 {
-		return nil, errors.New("the array has no axes")
-	}
-	return reader, nil
+	reader.element, err = elementOf(strings.Trim(header.Descr.Type, "'"))
+	return reader, err
 }
 
-func readHeader(r io.Reader) (header []byte, end int64, err error) {
-	prefix := make([]byte, len(Magic)+2)
-	if _, err := io.ReadFull(r, prefix); err != nil || string(prefix[:len(Magic)]) != Magic {
-		return nil, 0, errors.New("not a .npy file")
-	}
-	version := prefix[len(Magic)]
-	lengthBytes := map[byte]int{1: 2, 2: 4, 3: 4}[version]
-	if lengthBytes == 0 {
-		return nil, 0, fmt.Errorf(".npy version %d is newer than this program", version)
-	}
-	var length [4]byte
-	if _, err = io.ReadFull(r, length[:lengthBytes]); err == nil {
-		header = make([]byte, min(binary.LittleEndian.Uint32(length[:]), math.MaxUint16))
-		_, err = io.ReadFull(r, header)
-	}
+func readHeader(r io.Reader) (header npy.Header, err error) {
+	defer func() {
+		if recover() != nil { // npyio panics on these
+			err = errors.New("its header is cut short or damaged")
+		}
+	}()
+	reader, err := npy.NewReader(r)
 	if err != nil {
-		return nil, 0, fmt.Errorf("the .npy header is cut short: %w", err)
+		return header, err
 	}
-	return header, int64(len(prefix) + lengthBytes + len(header)), nil
+	return reader.Header, nil
 }
 
 // Read fills dst with as many whole items as fit and remain, and returns the number

@@ -48,10 +48,12 @@ func TestEveryLayoutReadsAlike(t *testing.T) {
 
 func TestReaderNamesTheFault(t *testing.T) {
 	for want, file := range map[string][]byte{
-		"not a .npy": []byte("1,2,3\n4,5,6\n"),
-		"cut short":  array("<f4", "False", "(9, 2)", binary.LittleEndian, []float32{1}),
-		"holds <c16": array("<c16", "False", "(1,)", binary.LittleEndian, []float64{1, 2}),
-		"version 9":  []byte(npy.Magic + "\x09\x00"),
+		"damaged":            []byte(npy.Magic + "\x01\x00\x40\x00{'de"),
+		"as NumPy writes":    []byte(npy.Magic + "\x01\x00\x3d\x00{'descr': '<f4', 'fortran_order': False, 'shape': (10, 240)}\n"),
+		"not a .npy":         []byte("1,2,3\n4,5,6\n"),
+		"cut short":          array("<f4", "False", "(9, 2)", binary.LittleEndian, []float32{1}),
+		"holds <c16":         array("<c16", "False", "(1,)", binary.LittleEndian, []float64{1, 2}),
+		"version number (9)": []byte(npy.Magic + "\x09\x00"),
 	} {
 		if _, err := readAll(file); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error = %v, want %q", err, want)

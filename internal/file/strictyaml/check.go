@@ -3,12 +3,13 @@ package strictyaml
 import (
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // leadingZero matches numbers such as 010, which the library reads as octal.
@@ -25,7 +26,6 @@ func check(node *yaml.Node, t reflect.Type, name string) error {
 		// follow it could take exponential time.
 		return nil
 	}
-	tag := node.ShortTag()
 	want := func(ok bool, what string) error {
 		if ok {
 			return nil
@@ -49,16 +49,25 @@ func check(node *yaml.Node, t reflect.Type, name string) error {
 			}
 		}
 		return want(node.Kind == yaml.SequenceNode, "a list")
-	case kind == reflect.Bool || kind == reflect.String:
+	case kind == reflect.String:
 		return want(node.Kind == yaml.ScalarNode, "a single value")
+	}
+
+	// The type says that this is no text, whatever quotes it has.
+	node.Style, node.Tag, node.Value = 0, "", strings.ToLower(strings.TrimSpace(node.Value))
+	number := math.NaN() // which a null leaves alone
+	isNumber := node.Decode(&number) == nil && (!math.IsNaN(number) || node.Value == ".nan")
+	switch kind := t.Kind(); {
+	case kind == reflect.Bool:
+		return want(node.Value != "" && node.Decode(new(bool)) == nil, "true or false")
 	case leadingZero.MatchString(node.Value):
 		return want(false, "a number without a leading zero")
 	case kind == reflect.Float32 || kind == reflect.Float64:
-		return want(tag == "!!int" || tag == "!!float", "a number, with a point for decimals and no quotes")
+		return want(isNumber, "a number, with a point for decimals")
 	case kind >= reflect.Uint && kind <= reflect.Uint64:
-		return want(tag == "!!int" && !strings.HasPrefix(node.Value, "-"), "a whole number from 0 up, with no quotes")
+		return want(isNumber && number == math.Trunc(number) && number >= 0, "a whole number from 0 up")
 	}
-	return want(tag == "!!int", "a whole number, with no quotes")
+	return want(isNumber && number == math.Trunc(number), "a whole number")
 }
 
 func checkKeys(node *yaml.Node, t reflect.Type) error {
@@ -74,7 +83,7 @@ func checkKeys(node *yaml.Node, t reflect.Type) error {
 			err = check(value, t.Elem(), key.Value)
 		default:
 			known := fields(t)
-			if known[key.Value] == nil {
+			if key.Value = strings.ToLower(key.Value); known[key.Value] == nil {
 				return fmt.Errorf("line %d: unknown key %q; the keys here are %s",
 					key.Line, key.Value, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
 			}

@@ -9,10 +9,11 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // MaxSize is the largest file that ReadFile accepts.
@@ -40,24 +41,19 @@ type Document struct{ root *yaml.Node }
 
 // Decode overlays the text on the struct that into points to. It refuses, with the
 // line, an unknown or repeated key, a key without a value, a value of the wrong
-// kind and a second document.
+// kind and a second document. Keys may be in any case, and numbers in quotes.
 func Decode(text []byte, into any) (Document, error) {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	var first, second yaml.Node
-	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
-		return Document{&first}, nil
-	} else if err != nil {
+	var documents []yaml.Node
+	if err := yaml.Load(text, &documents, yaml.WithAllDocuments()); err != nil {
 		return Document{}, fmt.Errorf("%w%s", reword(err), invisibleCause(text))
 	}
-	if err := decoder.Decode(&second); err == nil && !empty(second.Content[0]) {
-		return Document{}, fmt.Errorf("line %d: a second document; put all the keys in one", second.Line)
-	} else if err != nil && !errors.Is(err, io.EOF) {
-		return Document{}, reword(err)
+	documents = slices.DeleteFunc(documents, func(d yaml.Node) bool { return empty(d.Content[0]) })
+	if len(documents) == 0 {
+		return Document{new(yaml.Node)}, nil
+	} else if len(documents) > 1 {
+		return Document{}, fmt.Errorf("line %d: a second document; put all the keys in one", documents[1].Line)
 	}
-	root := first.Content[0]
-	if empty(root) {
-		return Document{root}, nil
-	}
+	root := documents[0].Content[0]
 	if err := check(root, reflect.TypeOf(into), "the file"); err != nil {
 		return Document{}, err
 	}
@@ -68,13 +64,10 @@ func empty(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 
 // reword makes one line of the library's error.
 func reword(err error) error {
-	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
-		return errors.New(several.Errors[0])
+	if fault, ok := errors.AsType[*yaml.LoadError](err); ok {
+		return fmt.Errorf("line %d: %s", fault.Mark.Line, fault.Message)
 	}
-	if err != nil {
-		return errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
-	}
-	return nil
+	return err
 }
 
 // invisibleCause names what an editor does not show, in a text that does not parse.

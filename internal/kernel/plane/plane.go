@@ -8,6 +8,9 @@ package plane
 
 import "github.com/kinesix/kinesix/internal/kernel/vec"
 
+// Scales is the number of pyramid levels at which every channel is measured.
+const Scales = 6
+
 const (
 	reach = 4  // of the widest filter
 	align = 16 // values in the widest vector

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/address"
+	"github.com/kinesix/kinesix/internal/file/patherr"
 	"github.com/kinesix/kinesix/video"
 )
 
@@ -115,10 +116,7 @@ func camera(arg string) Entry {
 }
 
 func failure(path string, err error) Entry {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return Entry{Path: path, Err: err, labels: labels(path, filepath.Ext(path))}
+	return Entry{Path: path, Err: patherr.Cause(err), labels: labels(path, filepath.Ext(path))}
 }
 
 func orFailure(entries []Entry, arg, why string) []Entry {
