@@ -56,6 +56,9 @@ type Options struct {
 	// messages are the same as in a run of the whole source.
 	Start    time.Duration `json:"start_ns,omitempty"`
 	Duration time.Duration `json:"duration_ns,omitempty"`
+	// Jobs is how many sources RunAll runs at once. The default is one more than there
+	// are cores, so that no core is idle while a file opens.
+	Jobs int `json:"-"`
 }
 
 // Job is one source to run.
@@ -115,6 +118,7 @@ func New(options Options) (*Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
+	options.Jobs = cmp.Or(max(options.Jobs, 0), runtime.GOMAXPROCS(0)+1)
 	options.Run = cmp.Or(options.Run, feed.NewRun())
 	p := &Pipeline{options: options}
 	if p.description, err = describe(options); err != nil {
@@ -124,16 +128,16 @@ func New(options Options) (*Pipeline, error) {
 	return p, nil
 }
 
-// Options returns the options in force, with Bank and Run filled in.
+// Options returns the options in force, with Bank, Run and Jobs filled in.
 func (p *Pipeline) Options() Options { return p.options }
 
-// RunAll runs the jobs in order, GOMAXPROCS of them at a time, and calls
+// RunAll runs the jobs in order, Options.Jobs of them at a time, and calls
 // done, from one goroutine at a time, as each ends. After ctx is cancelled no more
 // jobs start, and done is not called for them.
 func (p *Pipeline) RunAll(ctx context.Context, jobs []Job, sink Sink, done func(Job, Result)) {
 	var running errgroup.Group
 	var reporting sync.Mutex
-	running.SetLimit(runtime.GOMAXPROCS(0))
+	running.SetLimit(p.options.Jobs)
 	for _, job := range jobs {
 		running.Go(func() error {
 			if ctx.Err() == nil {

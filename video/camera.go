@@ -27,14 +27,11 @@ type Camera struct {
 	link        link
 	clock       liveClock
 	pixelAspect float64
-	losses      int
 }
 
 // OpenCamera connects to a URL or a Video4Linux device. Its errors hold no part of
 // the address.
 func OpenCamera(address string) (*Camera, error) {
-	silence()
-	libav.WatchDecoder(0, 0)
 	open := openURL
 	if strings.HasPrefix(address, "/") {
 		open = openDevice
@@ -43,8 +40,7 @@ func OpenCamera(address string) (*Camera, error) {
 	if err != nil {
 		return nil, err
 	}
-	libav.WatchDecoder(opened.width, opened.height)
-	c := &Camera{capture: opened, link: findLink(), losses: libav.ForeignLosses()}
+	c := &Camera{capture: opened, link: findLink()}
 	if width, height := opened.Get(propAspectWidth), opened.Get(propAspectHeight); width > 0 && height > 0 {
 		c.pixelAspect = width / height
 	}
@@ -53,13 +49,13 @@ func OpenCamera(address string) (*Camera, error) {
 	return c, nil
 }
 
-func openURL(address string) (opened *capture, err error) {
+func openURL(address string) (*capture, error) {
 	// The frame rate is not needed, and measuring it would hold back the first frames.
 	os.Setenv("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp|allowed_media_types;video|fpsprobesize;0")
 	began := time.Now()
-	warnings := libav.Connect(func() {
+	opened, warnings, err := openCapture(0, func() (*gocv.VideoCapture, error) {
 		timeout := []gocv.VideoCaptureProperties{propOpenTimeout, gocv.VideoCaptureProperties(OpenTimeout.Milliseconds())}
-		opened, err = newCapture(gocv.VideoCaptureFileWithAPIParams(address, gocv.VideoCaptureFFmpeg, timeout))
+		return gocv.VideoCaptureFileWithAPIParams(address, gocv.VideoCaptureFFmpeg, timeout)
 	})
 	if !errors.Is(err, errCannotOpen) {
 		return opened, err
@@ -95,7 +91,7 @@ func openDevice(path string) (*capture, error) {
 		return nil, patherr.Cause(err)
 	}
 	device.Close()
-	opened, err := newCapture(gocv.VideoCaptureFileWithAPI(path, gocv.VideoCaptureV4L2))
+	opened, _, err := openCapture(0, func() (*gocv.VideoCapture, error) { return gocv.VideoCaptureFileWithAPI(path, gocv.VideoCaptureV4L2) })
 	if errors.Is(err, errCannotOpen) {
 		return nil, errors.New("the device is busy, or is not a camera")
 	}
@@ -110,9 +106,6 @@ func (c *Camera) Read(into *picture.Frame) error {
 			return err
 		}
 		into.Wall, into.PixelAspect = time.Now(), c.pixelAspect
-		if losses := libav.ForeignLosses(); losses != c.losses {
-			c.losses, into.Break = losses, picture.Damaged
-		}
 		if c.clock.tick(into, c.capture.position(), c.link.caughtUp()) {
 			return nil
 		}
@@ -122,10 +115,14 @@ func (c *Camera) Read(into *picture.Frame) error {
 func (c *Camera) decode(into *picture.Frame) error {
 	// OpenCV fails once for each bad packet, as before the first key frame.
 	const attempts = 300
+	var events libav.Events
 	for range attempts {
 		ok := c.capture.read(into)
-		if libav.DecoderResized() {
+		if events |= c.capture.log.Events(); events.Has(libav.Resize) {
 			return errors.New("the picture changed size") // which OpenCV cannot follow
+		}
+		if events.Has(libav.Loss) {
+			into.Break = picture.Damaged
 		}
 		if ok {
 			return nil

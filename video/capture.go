@@ -28,18 +28,18 @@ const (
 
 var errCannotOpen = errors.New("OpenCV cannot open it")
 
-// silence keeps OpenCV and FFmpeg from printing.
+// silence keeps OpenCV from printing.
 var silence = sync.OnceFunc(func() {
 	// Given either variable, OpenCV replaces FFmpeg's log callback with its own.
 	os.Unsetenv("OPENCV_FFMPEG_DEBUG")
 	os.Unsetenv("OPENCV_FFMPEG_LOGLEVEL")
 	C.silence_opencv()
-	libav.CaptureLog()
 })
 
 // capture is a GoCV capture that decodes into Go memory. One goroutine owns it.
 type capture struct {
 	*gocv.VideoCapture
+	log           libav.Log
 	width, height int
 	views         []*view
 }
@@ -55,32 +55,33 @@ type view struct {
 // wrapped once.
 const maxViews = 16
 
-// newCapture takes the results of one of GoCV's open functions.
-func newCapture(opened *gocv.VideoCapture, err error) (*capture, error) {
+// openCapture calls one of GoCV's open functions. See libav.OpenWithLog for threads.
+func openCapture(threads int, open func() (*gocv.VideoCapture, error)) (c *capture, warnings string, err error) {
+	silence()
+	c = new(capture)
+	c.log = libav.OpenWithLog(threads, func() { c.VideoCapture, err = open() })
 	if err != nil {
-		opened.Close()
+		defer c.close()
 		// GoCV's own error repeats the address, password and all.
-		return nil, errCannotOpen
+		return nil, c.log.Warnings(), errCannotOpen
 	}
-	opened.Set(propAutoRotate, 0)
-	c := &capture{
-		VideoCapture: opened,
-		width:        int(opened.Get(gocv.VideoCaptureFrameWidth)),
-		height:       int(opened.Get(gocv.VideoCaptureFrameHeight)),
-	}
+	c.Set(propAutoRotate, 0)
+	c.width, c.height = int(c.Get(gocv.VideoCaptureFrameWidth)), int(c.Get(gocv.VideoCaptureFrameHeight))
 	if err := picture.CheckSize(c.width, c.height); err != nil {
 		c.close()
-		return nil, err
+		return nil, "", err
 	}
-	return c, nil
+	c.log.WatchSize(c.width, c.height)
+	return c, "", nil
 }
 
 // read resets into and decodes the next picture there. It reports false if there
 // is none, or if it is not of the size that the capture began with.
-func (c *capture) read(into *picture.Frame) bool {
+func (c *capture) read(into *picture.Frame) (ok bool) {
 	into.Reset(c.width, c.height)
 	mat := c.matOver(into.Pix)
-	return mat != nil && c.Read(mat) && mat.Cols() == c.width && mat.Rows() == c.height
+	c.log.During(func() { ok = mat != nil && c.Read(mat) })
+	return ok && mat.Cols() == c.width && mat.Rows() == c.height
 }
 
 // position is the time of the last picture in seconds, as OpenCV has it.
@@ -115,5 +116,6 @@ func (c *capture) releaseViews() {
 
 func (c *capture) close() {
 	c.releaseViews()
-	c.Close()
+	c.log.During(func() { c.Close() })
+	c.log.Close()
 }

@@ -22,7 +22,7 @@ const (
 // clock makes rising times from stamps that may be missing, repeated, out of order,
 // wild, or restarted. Good stamps come out exactly.
 type clock struct {
-	tick     float64 // seconds
+	timeBase float64 // seconds
 	step     float64 // the usual interval, in ticks
 	restarts bool
 
@@ -31,11 +31,11 @@ type clock struct {
 	now     float64 // in ticks from time zero
 }
 
-func newClock(tick, rate float64, restarts bool) *clock {
+func newClock(timeBase, rate float64, restarts bool) *clock {
 	if !(rate > 0 && rate < 1e5) {
 		rate = defaultRate
 	}
-	return &clock{tick: tick, step: 1 / rate / tick, restarts: restarts, origin: math.NaN()}
+	return &clock{timeBase: timeBase, step: 1 / rate / timeBase, restarts: restarts, origin: math.NaN()}
 }
 
 // next returns the time, in seconds, of the frame stamped stamps[0]. The other
@@ -47,22 +47,22 @@ func (c *clock) next(stamps []int64) float64 {
 	case !c.started:
 	case !wild && c.follows(at):
 		c.step, c.now = at-c.now, at
-		return c.now * c.tick
+		return c.now * c.timeBase
 	case c.interpolate(stamps[1:]):
-		return c.now * c.tick
+		return c.now * c.timeBase
 	default:
 		c.now = max(c.now+c.step, math.Nextafter(c.now, math.Inf(1))*(1+1e-12))
 	}
 	c.started = true
-	if !wild && stamps[0] != libav.NoStamp {
+	if !wild && stamps[0] != libav.NoTimestamp {
 		c.origin = float64(stamps[0]) - c.now
 	}
-	return c.now * c.tick
+	return c.now * c.timeBase
 }
 
 // since is NaN for a stamp that is missing or has nothing to be measured from.
 func (c *clock) since(stamp int64) float64 {
-	if stamp == libav.NoStamp {
+	if stamp == libav.NoTimestamp {
 		return math.NaN()
 	}
 	return float64(stamp) - c.origin
@@ -70,7 +70,7 @@ func (c *clock) since(stamp int64) float64 {
 
 func (c *clock) follows(at float64) bool {
 	step := at - c.now
-	return step > max(min(c.step/8, tinyStep/c.tick), c.now*1e-12) && !(c.restarts && step*c.tick > longStep)
+	return step > max(min(c.step/8, tinyStep/c.timeBase), c.now*1e-12) && !(c.restarts && step*c.timeBase > longStep)
 }
 
 // sortFirst swaps the earliest stamp that is still to come into first place. If the
@@ -78,7 +78,7 @@ func (c *clock) follows(at float64) bool {
 func (c *clock) sortFirst(stamps []int64) (wild bool) {
 	earliest := 0
 	for i, stamp := range stamps {
-		if stamp != libav.NoStamp && stamp < stamps[earliest] && c.follows(c.since(stamp)) {
+		if stamp != libav.NoTimestamp && stamp < stamps[earliest] && c.follows(c.since(stamp)) {
 			earliest = i
 		}
 	}

@@ -25,7 +25,7 @@ func milliseconds(stamps []int64) (times []float64) {
 }
 
 func TestClock(t *testing.T) {
-	const none = libav.NoStamp
+	const none = libav.NoTimestamp
 	for name, stamps := range map[string][]int64{
 		"late start":   {900, 940, 980, 1020, 1060, 1100},
 		"missing":      {none, none, none, none, none, none},

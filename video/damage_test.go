@@ -2,9 +2,8 @@ package video
 
 import (
 	"bytes"
-	"context"
 	"errors"
-	"io"
+	"hash/crc32"
 	"math/rand/v2"
 	"testing"
 
@@ -85,32 +84,29 @@ func TestAfterDamageTheFramesAndTimesAreRightAgain(t *testing.T) {
 	}
 }
 
-func TestDamagedNeighbourChangesNothing(t *testing.T) {
-	path := cliptest.Make(t, "a.mp4", formats["h264.mp4"])
+func TestDamagedNeighbourCausesNoHandOver(t *testing.T) {
+	// The pictures are large enough for decoder threads, from which the errors then come.
+	path := cliptest.Make(t, "a.mp4", pattern+"-s 400x300 -c:v mpeg4 -q:v 4 -movflags +faststart")
 	data, want := cliptest.Read(t, path), readFile(t, path)
-	clear(data[len(data)/2 : len(data)/2+2000])
+	clear(data[len(data)*2/3:][:2000])
 
 	r, err := Open(t.Context(), path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.route = &interrupted{route: r.route, after: 20, by: func() { readFile(t, write(t, "b.mp4", data)) }}
-	got := readAll(t, r, nil)
-	if diff := cmp.Diff(want.frames, got.frames); diff != "" || !errors.Is(got.err, io.EOF) {
-		t.Errorf("ends with %v\n%s", got.err, diff)
+	defer r.Close()
+	for i, frame := 0, new(picture.Frame); i < frames; i++ {
+		if i == 20 {
+			// Only OpenCV's decoder can find this damage, so it logs an error.
+			if c := readFile(t, write(t, "b.mp4", data)); c.byGoCV < 20 || c.byGoCV == frames || !errors.Is(c.err, picture.ErrDamaged) {
+				t.Fatalf("GoCV decoded %d frames of the neighbour, which ends with %v", c.byGoCV, c.err)
+			}
+		}
+		if err := r.Read(t.Context(), frame); err != nil || crc32.ChecksumIEEE(frame.Pix) != want.frames[i].Sum {
+			t.Fatalf("frame %d differs: %v", i, err)
+		}
 	}
-}
-
-// interrupted runs a function between two frames.
-type interrupted struct {
-	route
-	after int
-	by    func()
-}
-
-func (r *interrupted) read(ctx context.Context, into *picture.Frame) error {
-	if r.after--; r.after == 0 {
-		r.by()
+	if _, ok := r.route.(*gocvRoute); !ok {
+		t.Error("the healthy clip was handed over")
 	}
-	return r.route.read(ctx, into)
 }

@@ -2,8 +2,8 @@
 // short clips. It is the only package that needs OpenCV.
 //
 // OpenCV can give wrong pictures, wrong times and false endings without any error.
-// So while GoCV decodes a file, a scout reads the same packets a little ahead with
-// libavformat. At the first doubt the [Reader] goes on, from the same frame, with
+// So while GoCV decodes a file, libavformat reads the same packets a little
+// ahead. At the first doubt the [Reader] goes on, from the same frame, with
 // libavcodec, which knows each picture's size, time and health. Both routes give
 // the same bytes and times for a healthy clip, so a result never depends on whether
 // or when that happens.
@@ -12,5 +12,8 @@
 // player would apply. Times start at zero and always rise. Pictures that depend on
 // lost data have Break set to [picture.Damaged], up to and including the next key frame.
 //
-// The package takes over FFmpeg's log callback and silences OpenCV, for the whole process.
+// FFmpeg has one log callback for a process, and this package sets it, since much damage
+// shows only there. What other users of FFmpeg log goes on to FFmpeg's default callback,
+// and their codecs are left alone. OpenCV's own log is turned off. See also package
+// [github.com/kinesix/kinesix/video/codechook].
 package video

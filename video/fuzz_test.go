@@ -21,8 +21,8 @@ func FuzzOwnParsers(f *testing.F) {
 			}
 		}
 		hasHole("h264", data)
-		gifBreaksOff(bufio.NewReader(bytes.NewReader(data)))
+		gifIsTruncated(bufio.NewReader(bytes.NewReader(data)))
 		needsSeeking(data)
-		lacksLastPage(data)
+		oggIsTruncated(data)
 	})
 }

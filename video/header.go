@@ -3,18 +3,19 @@ package video
 import (
 	"bytes"
 	"encoding/binary"
+	"iter"
 )
 
 // sequenceHeaders lists the codecs whose changes of size, pixel format or pixel
 // shape can be seen without decoding. Each function returns the bytes of a packet
 // that state these, or nil if it has none.
 var sequenceHeaders = map[string]func(packet []byte) []byte{
-	"h264":       func(packet []byte) []byte { return firstUnit(nalUnits(packet), nalKinds["h264"]) },
-	"hevc":       func(packet []byte) []byte { return firstUnit(nalUnits(packet), nalKinds["hevc"]) },
+	"h264":       func(packet []byte) []byte { return firstUnit(packet, isCounted(packet), nalKinds["h264"]) },
+	"hevc":       func(packet []byte) []byte { return firstUnit(packet, isCounted(packet), nalKinds["hevc"]) },
 	"mpeg1video": mpegHeader,
 	"mpeg2video": mpegHeader,
 	"mpeg4": func(packet []byte) []byte {
-		return firstUnit(startCodeUnits(packet), func(code byte) (header, picture bool) { return code>>4 == 2, code == 0xb6 })
+		return firstUnit(packet, false, func(code byte) (header, picture bool) { return code>>4 == 2, code == 0xb6 })
 	},
 	"vp8": func(packet []byte) []byte {
 		if len(packet) < 10 || packet[0]&1 != 0 { // only a key frame has a size
@@ -43,8 +44,9 @@ func hasHole(codec string, packet []byte) bool {
 	if classify == nil || !bytes.Contains(packet, zeros[:]) {
 		return false
 	}
-	for units := nalUnits(packet); units.advance(); {
-		if _, picture := classify(units.rest[0]); picture && bytes.Contains(bytes.TrimRight(units.current(), "\x00"), zeros[:]) {
+	counted := isCounted(packet)
+	for unit := range units(packet, counted) {
+		if _, picture := classify(unit[0]); picture && bytes.Contains(trimUnit(unit, counted), zeros[:]) {
 			return true
 		}
 	}
@@ -54,15 +56,15 @@ func hasHole(codec string, packet []byte) bool {
 func noHeader([]byte) []byte { return nil }
 
 func mpegHeader(packet []byte) []byte {
-	header := firstUnit(startCodeUnits(packet), func(code byte) (header, picture bool) { return code == 0xb3, code == 0 })
+	header := firstUnit(packet, false, func(code byte) (header, picture bool) { return code == 0xb3, code == 0 })
 	return header[:min(5, len(header))] // the bit rate and the matrices that follow may vary
 }
 
 // firstUnit returns the header that comes before the packet's picture data, if any.
-func firstUnit(units units, classify func(code byte) (header, picture bool)) []byte {
-	for units.advance() {
-		if header, picture := classify(units.rest[0]); header {
-			return units.current()
+func firstUnit(packet []byte, counted bool, classify func(code byte) (header, picture bool)) []byte {
+	for unit := range units(packet, counted) {
+		if header, picture := classify(unit[0]); header {
+			return trimUnit(unit, counted)
 		} else if picture {
 			break
 		}
@@ -72,39 +74,36 @@ func firstUnit(units units, classify func(code byte) (header, picture bool)) []b
 
 var startCode = []byte{0, 0, 1}
 
-// units steps through the units of a packet without searching the last one, which
-// is the large one.
-type units struct {
-	rest []byte // from the start of the current unit
-	// counted is set if each unit follows its length, and not a start code.
-	counted bool
-	length  int
+// isCounted reports whether each NAL unit follows its length, as in MP4, and not a start code.
+func isCounted(packet []byte) bool {
+	for len(packet) > 4 && int(binary.BigEndian.Uint32(packet)) <= len(packet)-4 {
+		packet = packet[4+binary.BigEndian.Uint32(packet):]
+	}
+	return len(packet) == 0
 }
 
-func startCodeUnits(packet []byte) units { return units{rest: packet} }
-
-// nalUnits tells the two framings apart by whether lengths add up to the packet's.
-func nalUnits(packet []byte) units {
-	rest := packet
-	for len(rest) > 4 && int(binary.BigEndian.Uint32(rest)) <= len(rest)-4 {
-		rest = rest[4+binary.BigEndian.Uint32(rest):]
+// units gives a packet's units. Those that follow start codes run on to the packet's
+// end, so that the last and largest need not be searched: see trimUnit.
+func units(packet []byte, counted bool) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for unit := packet; len(packet) > 0; {
+			if counted {
+				end := 4 + binary.BigEndian.Uint32(packet)
+				unit, packet = packet[4:end], packet[end:]
+			} else {
+				_, packet, _ = bytes.Cut(packet, startCode)
+				unit = packet
+			}
+			if len(unit) > 0 && !yield(unit) {
+				return
+			}
+		}
 	}
-	return units{rest: packet, counted: len(rest) == 0}
 }
 
-func (u *units) advance() bool {
-	if !u.counted {
-		_, u.rest, _ = bytes.Cut(u.rest, startCode)
-	} else if u.rest = u.rest[u.length:]; len(u.rest) > 0 {
-		u.length, u.rest = int(binary.BigEndian.Uint32(u.rest)), u.rest[4:]
+func trimUnit(unit []byte, counted bool) []byte {
+	if !counted {
+		unit, _, _ = bytes.Cut(unit, startCode)
 	}
-	return len(u.rest) > 0
-}
-
-func (u *units) current() []byte {
-	if u.counted {
-		return u.rest[:u.length]
-	}
-	unit, _, _ := bytes.Cut(u.rest, startCode)
 	return bytes.TrimRight(unit, "\x00")
 }

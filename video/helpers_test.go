@@ -53,7 +53,7 @@ func readAll(t *testing.T, r *Reader, err error) (c clip) {
 		if n := len(c.frames); n == 0 && frame.Time != 0 || n > 0 && !(frame.Time > c.end()) || frame.Validate() != nil {
 			t.Fatalf("frame %d has time %v, or is not valid: %v", n, frame.Time, frame.Validate())
 		}
-		if _, ok := r.route.(*checked); ok {
+		if _, ok := r.route.(*gocvRoute); ok {
 			c.byGoCV++
 		}
 		s := summary{*frame, crc32.ChecksumIEEE(frame.Pix)}
@@ -74,7 +74,7 @@ func readFile(t *testing.T, path string) clip {
 	return readAll(t, r, err)
 }
 
-// read reads a file twice, the second time as a stream and so by the direct route
+// read reads a file twice, the second time as a stream and so by the libav route
 // alone, and requires the very same frames and the same kind of ending.
 func read(t *testing.T, path string) clip {
 	t.Helper()

@@ -20,10 +20,11 @@ type route interface {
 
 // Reader gives the frames of one clip. One goroutine at a time may use it.
 type Reader struct {
+	settings
 	route  route
-	file   *io.SectionReader // to start again from, if GoCV falls in doubt
+	file   *io.SectionReader // to start again from, at a hand-over
 	name   string
-	closer io.Closer
+	closer func() error // of the input
 
 	frames int
 	rate   float64
@@ -32,8 +33,7 @@ type Reader struct {
 }
 
 // Open opens a video file or a named pipe. Errors do not repeat the path.
-func Open(ctx context.Context, path string) (*Reader, error) {
-	silence()
+func Open(ctx context.Context, path string, options ...Option) (*Reader, error) {
 	// OpenCV would take some relative names for a camera, a protocol or a pipeline.
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -46,42 +46,42 @@ func Open(ctx context.Context, path string) (*Reader, error) {
 	case info.IsDir():
 		return nil, errors.New("not a video: it is a folder")
 	case !info.Mode().IsRegular():
-		return openStream(ctx, func(to io.Writer) error { return copyFile(to, path) })
+		return openStream(ctx, func() (io.ReadCloser, error) { return os.Open(path) }, options)
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, patherr.Cause(err)
 	}
-	r := &Reader{file: io.NewSectionReader(file, 0, info.Size()), name: plainName(path), closer: file}
-	if err := r.chooseRoute(path); err != nil {
-		file.Close()
-		return nil, err
-	}
-	openFiles.Add(1)
-	return r, nil
+	r := &Reader{settings: newSettings(options), file: io.NewSectionReader(file, 0, info.Size()), name: plainName(path), closer: file.Close}
+	return r.start(r.file, path)
 }
 
 // plainName keeps only the extension, so that FFmpeg sees no pattern in the name.
 func plainName(path string) string { return "clip" + filepath.Ext(path) }
 
-func (r *Reader) chooseRoute(path string) error {
-	c, err := openContainer(r.file, r.name, false)
+// start chooses the route. Only an input with a path can be given to GoCV.
+func (r *Reader) start(input io.Reader, path string) (_ *Reader, err error) {
+	if r.route, err = r.openRoute(input, path); err != nil {
+		return nil, errors.Join(err, r.closer())
+	}
+	return r, nil
+}
+
+func (r *Reader) openRoute(input io.Reader, path string) (route, error) {
+	d, err := openDemuxer(input, r.name, false)
 	if err != nil {
-		return err
+		return nil, patherr.Cause(err)
 	}
-	r.frames, r.rate = c.video.Frames, c.video.Rate
+	r.frames, r.rate = d.video.Frames, d.video.Rate
 	// OpenCV always takes the first stream with pictures.
-	if sequenceHeaders[c.video.Codec] != nil && c.video.First && !c.isStill() {
-		r.route, err = newChecked(c, path)
-	} else {
-		r.route, err = newDirect(c, true)
+	if path != "" && sequenceHeaders[d.video.Codec] != nil && d.video.First && !d.isStill() {
+		return newGoCVRoute(d, path, r.threadsOf(d.video))
 	}
-	return err
+	return newLibavRoute(d, r.threadsOf(d.video))
 }
 
 // Recognise reports whether a file, whatever its name, surely holds video.
 func Recognise(path string) bool {
-	silence()
 	if !isRegular(os.Stat(path)) {
 		return false
 	}
@@ -90,12 +90,12 @@ func Recognise(path string) bool {
 		return false
 	}
 	defer file.Close()
-	c, err := openContainer(whole(file), "", false)
+	c, err := openDemuxer(whole(file), "", false)
 	if err != nil {
 		return false
 	}
 	defer c.Close()
-	return c.Sure && !c.isStill()
+	return c.Certain && !c.isStill()
 }
 
 func isRegular(info os.FileInfo, err error) bool { return err == nil && info.Mode().IsRegular() }
@@ -121,17 +121,17 @@ func (r *Reader) Read(ctx context.Context, into *picture.Frame) error {
 		return r.err
 	}
 	r.err = r.route.read(ctx, into)
-	if errors.Is(r.err, errDoubt) {
+	if errors.Is(r.err, errHandOver) {
 		r.err = r.handOver(ctx, into)
 	}
 	r.given++
 	return r.err
 }
 
-// handOver goes on by the direct route. It decodes from the start, since seeking is
+// handOver goes on by the libav route. It decodes from the start, since seeking is
 // not exact.
 func (r *Reader) handOver(ctx context.Context, into *picture.Frame) error {
-	d, err := openDirect(io.NewSectionReader(r.file, 0, r.file.Size()), r.name)
+	d, err := r.openRoute(io.NewSectionReader(r.file, 0, r.file.Size()), "")
 	if err != nil {
 		return err
 	}
@@ -152,11 +152,8 @@ func (r *Reader) Close() error {
 	}
 	r.route.close()
 	r.route, r.err = nil, os.ErrClosed
-	if r.file != nil {
-		openFiles.Add(-1)
-	}
 	if r.closer == nil {
 		return nil
 	}
-	return r.closer.Close()
+	return r.closer()
 }

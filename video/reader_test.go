@@ -12,12 +12,14 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
 	"github.com/kinesix/kinesix/internal/testkit/cliptest"
 	"github.com/kinesix/kinesix/internal/testkit/testbin"
 	"github.com/kinesix/kinesix/picture"
+	_ "github.com/kinesix/kinesix/video/codechook"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -36,7 +38,8 @@ func TestRefusals(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer listener.Close()
-	go func() {
+	defer func() {
+		_ = listener.(*net.TCPListener).SetDeadline(time.Now().Add(10 * time.Millisecond))
 		if conn, err := listener.Accept(); err == nil {
 			t.Error("a file made us connect")
 			conn.Close()
@@ -112,7 +115,7 @@ func TestNothingIsAllocatedPerFrameOrLeftAfterClose(t *testing.T) {
 	if allocations := testing.AllocsPerRun(30, func() { next(frame) }); allocations > 0 {
 		t.Errorf("%v allocations a frame", allocations)
 	}
-	c := r.route.(*checked).capture
+	c := r.route.(*gocvRoute).capture
 	views := c.views
 	r.Close()
 	runtime.GC() // which panics if a buffer was left pinned
@@ -128,10 +131,17 @@ func TestNothingIsAllocatedPerFrameOrLeftAfterClose(t *testing.T) {
 
 func TestRealFormats(t *testing.T) {
 	skipIfShort(t)
-	for name, count := range map[string]int{
-		"av1_video.mkv": 125, "edts.mp4": 225, "h265_10bits.mp4": 30, "no_duration.webm": 74, "sar_2x1.mp4": 150,
+	// The counts and the last frames' times are ffprobe's.
+	for name, want := range map[string]struct {
+		count int
+		end   float64
+	}{
+		"av1_video.mkv":    {125, 4.960},
+		"edts.mp4":         {225, 8.960},
+		"h265_10bits.mp4":  {30, 0.967},
+		"no_duration.webm": {74, 4.872},
+		"sar_2x1.mp4":      {150, 4.967},
 	} {
-		c := read(t, testbin.Data(t, "formats", name))
-		checkWhole(t, c, count, c.end())
+		checkWhole(t, read(t, testbin.Data(t, "formats", name)), want.count, want.end)
 	}
 }

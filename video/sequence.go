@@ -16,7 +16,6 @@ import (
 // OpenSequence gives picture files, in the given order, as the frames of a clip. A
 // picture that cannot be read counts as a dropped frame, and the clip as damaged.
 func OpenSequence(paths []string, framesPerSecond float64) (*Reader, error) {
-	silence()
 	const slowest, fastest = 1e-6, 1e6
 	if !(framesPerSecond >= slowest && framesPerSecond <= fastest) {
 		return nil, fmt.Errorf("the frame rate must be from %g to %g", slowest, fastest)
@@ -78,11 +77,11 @@ func (s *sequence) decode(ctx context.Context, path string, into *picture.Frame)
 		return patherr.Cause(err)
 	}
 	defer file.Close()
-	c, err := openContainer(whole(file), plainName(path), true)
+	c, err := openDemuxer(whole(file), plainName(path), true)
 	if err != nil {
 		return err
 	}
-	d, err := newDirect(c, false)
+	d, err := newLibavRoute(c, 1)
 	if err != nil {
 		return err
 	}

@@ -15,68 +15,38 @@ import (
 // OpenStream decodes a clip that can be read only once, such as standard input, as
 // it arrives. A format that cannot be read in order is first copied to a temporary
 // file. Once ctx ends, so does any wait for input.
-func OpenStream(ctx context.Context, input io.Reader) (*Reader, error) {
-	silence()
+func OpenStream(ctx context.Context, input io.Reader, options ...Option) (*Reader, error) {
 	if file, ok := input.(*os.File); ok && isRegular(file.Stat()) {
 		start, _ := file.Seek(0, io.SeekCurrent)
-		rest := io.NewSectionReader(file, start, whole(file).Size()-start)
-		r := new(Reader)
-		if err := r.startDirect(rest); err != nil {
-			return nil, err
-		}
-		return r, nil
+		r := &Reader{settings: newSettings(options), closer: func() error { return nil }}
+		return r.start(io.NewSectionReader(file, start, whole(file).Size()-start), "")
 	}
-	return openStream(ctx, func(to io.Writer) error {
-		_, err := io.Copy(to, input)
-		return err
-	})
+	return openStream(ctx, func() (io.ReadCloser, error) { return io.NopCloser(input), nil }, options)
 }
 
-func copyFile(to io.Writer, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = io.Copy(to, file)
-	return err
-}
-
-// openStream runs produce apart, since a read of a pipe cannot be interrupted.
-func openStream(ctx context.Context, produce func(to io.Writer) error) (*Reader, error) {
+// openStream opens and reads the input in a goroutine, since neither can be interrupted.
+func openStream(ctx context.Context, open func() (io.ReadCloser, error), options []Option) (*Reader, error) {
 	from, to := io.Pipe()
-	go func() { to.CloseWithError(produce(to)) }()
-	stop := context.AfterFunc(ctx, func() { to.CloseWithError(ctx.Err()) })
-	r := &Reader{closer: closerFunc(func() error { stop(); return from.Close() })}
-	if err := r.startStream(from); err != nil {
-		r.closer.Close()
-		return nil, patherr.Cause(err)
-	}
-	return r, nil
-}
-
-func (r *Reader) startStream(from io.Reader) error {
-	const headSize = 4096
-	buffered := bufio.NewReaderSize(from, headSize)
-	var input io.Reader = buffered
-	if head, _ := buffered.Peek(headSize); needsSeeking(head) {
-		file, err := spool(buffered)
-		if err != nil {
-			return err
+	go func() {
+		input, err := open()
+		if err == nil {
+			defer input.Close()
+			_, err = io.Copy(to, input)
 		}
-		r.closer.Close()
-		r.closer, input = file, whole(file)
+		to.CloseWithError(err)
+	}()
+	stop := context.AfterFunc(ctx, func() { to.CloseWithError(ctx.Err()) })
+	r := &Reader{settings: newSettings(options), closer: func() error { stop(); return from.Close() }}
+	buffered := bufio.NewReader(from)
+	if head, _ := buffered.Peek(buffered.Size()); !needsSeeking(head) {
+		return r.start(buffered, "")
 	}
-	return r.startDirect(input)
-}
-
-func (r *Reader) startDirect(input io.Reader) error {
-	d, err := openDirect(input, "")
-	if err != nil {
-		return err
+	file, err := spool(buffered)
+	if _ = r.closer(); err != nil { // closing a pipe cannot fail
+		return nil, err
 	}
-	r.route, r.frames, r.rate = d, d.video.Frames, d.video.Rate
-	return nil
+	r.closer = file.Close
+	return r.start(whole(file), "")
 }
 
 // needsSeeking recognises the files whose end is needed to read or check the rest:
@@ -112,7 +82,3 @@ func spool(input io.Reader) (*os.File, error) {
 	}
 	return nil, fmt.Errorf("copying it to %s, since its format cannot be read in order: %w", os.TempDir(), patherr.Cause(err))
 }
-
-type closerFunc func() error
-
-func (f closerFunc) Close() error { return f() }

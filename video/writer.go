@@ -17,6 +17,7 @@ import (
 // Writer encodes pictures as H.264 at a constant rate.
 type Writer struct {
 	encoder *gocv.VideoWriter
+	log     libav.Log
 	path    string
 	frames  int
 	size    image.Point
@@ -35,18 +36,18 @@ func Create(path string, width, height int, framesPerSecond float64) (*Writer, e
 	if err := os.WriteFile(path, nil, 0o666); err != nil {
 		return nil, patherr.Cause(err)
 	}
-	var encoder *gocv.VideoWriter
-	libav.WithThreads(codecThreads(&libav.Stream{Width: width, Height: height}), func() {
-		encoder, err = gocv.VideoWriterFileWithAPI(path, gocv.VideoCaptureFFmpeg, "avc1", framesPerSecond, width, height, true)
+	w := &Writer{path: path, size: image.Pt(width, height)}
+	w.log = libav.OpenWithLog(newSettings(nil).threadsOf(&libav.Stream{Width: width, Height: height}), func() {
+		w.encoder, err = gocv.VideoWriterFileWithAPI(path, gocv.VideoCaptureFFmpeg, "avc1", framesPerSecond, width, height, true)
 	})
 	if err != nil {
+		w.log.Close()
 		return nil, err
 	}
-	if !encoder.IsOpened() {
-		encoder.Close()
-		return nil, fmt.Errorf("OpenCV cannot write %dx%d H.264 to it", width, height)
+	if !w.encoder.IsOpened() {
+		return nil, errors.Join(fmt.Errorf("OpenCV cannot write %dx%d H.264 to it", width, height), w.Close())
 	}
-	return &Writer{encoder: encoder, path: path, size: image.Pt(width, height)}, nil
+	return w, nil
 }
 
 // Write adds a picture of the clip's size.
@@ -61,13 +62,15 @@ func (w *Writer) Write(img *image.RGBA) error {
 	}
 	defer mat.Close()
 	w.frames++
-	return w.encoder.Write(mat)
+	w.log.During(func() { err = w.encoder.Write(mat) })
+	return err
 }
 
 // Close finishes the clip, and checks that all of it was written: OpenCV says
 // nothing of a full disk.
-func (w *Writer) Close() error {
-	if err := w.encoder.Close(); err != nil || w.frames == 0 {
+func (w *Writer) Close() (err error) {
+	w.log.During(func() { err = w.encoder.Close() })
+	if w.log.Close(); err != nil || w.frames == 0 {
 		return err
 	}
 	file, err := os.Open(w.path)
@@ -75,7 +78,7 @@ func (w *Writer) Close() error {
 		return patherr.Cause(err)
 	}
 	defer file.Close()
-	if c, err := openContainer(whole(file), plainName(w.path), false); err == nil {
+	if c, err := openDemuxer(whole(file), plainName(w.path), false); err == nil {
 		defer c.Close()
 		if c.video.Frames == w.frames {
 			return nil

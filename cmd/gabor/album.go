@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kinesix/kinesix/filters/patch"
+	"github.com/kinesix/kinesix/internal/file/walk"
 )
 
 // album keeps the pictures to learn from. When they outgrow its room it keeps an
@@ -99,17 +97,13 @@ func expand(args []string) (files []string) {
 	const extensions = ".iml .imc .png .jpg .jpeg .tif .tiff .bmp .webp .mp4 .m4v .mov .mkv .webm .avi .mpg .ts"
 	for _, arg := range args {
 		before := len(files)
-		_ = fs.WalkDir(os.DirFS(arg), ".", func(path string, d fs.DirEntry, err error) error {
-			hidden := path != "." && strings.HasPrefix(filepath.Base(path), ".")
-			switch {
-			case hidden && d.IsDir():
-				return fs.SkipDir
-			case hidden || path == ".":
-			case err != nil || !d.IsDir() && slices.Contains(strings.Fields(extensions), strings.ToLower(filepath.Ext(path))):
-				files = append(files, filepath.Join(arg, path))
+		if walk.IsFolder(arg) {
+			for path, err := range walk.Folder(arg) {
+				if err != nil || walk.HasExtension(path, extensions) {
+					files = append(files, path)
+				}
 			}
-			return nil
-		})
+		}
 		if len(files) == before {
 			files = append(files, arg)
 		}

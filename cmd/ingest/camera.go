@@ -42,7 +42,7 @@ func startCameras(ctx context.Context, p *pipeline.Pipeline, entries []sources.E
 			if err == nil {
 				result = c.Run(ctx, out, out.nats)
 			}
-			report.Done(entry.Name, entry.Path, result)
+			report.Done(entry.Path, result)
 		})
 	}
 	return running.Wait

@@ -4,6 +4,7 @@ package main
 import (
 	"github.com/kinesix/kinesix/internal/app/cli"
 	"github.com/kinesix/kinesix/internal/bus/broker/embedded"
+	_ "github.com/kinesix/kinesix/video/codechook" // so that OpenCV's codecs get the threads that we ask for
 )
 
 type commands struct {

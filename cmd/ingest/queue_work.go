@@ -49,11 +49,14 @@ func (c *workCommand) Run(ctx context.Context) error {
 		return cli.Usage(err)
 	}
 	host, _ := os.Hostname() // The name is only for people to read.
+	jobs := cmp.Or(c.Jobs, runtime.GOMAXPROCS(0))
 	var unwell atomic.Bool
 	worker := queue.Worker{
 		Name: fmt.Sprintf("%s:%d", host, os.Getpid()), Roots: roots,
-		Jobs: cmp.Or(c.Jobs, runtime.GOMAXPROCS(0)), Tries: c.Tries, Lease: c.Lease, UntilEmpty: c.UntilEmpty,
-		Open: func(ctx context.Context, path string) (pipeline.Source, error) { return video.Open(ctx, path) },
+		Jobs: jobs, Tries: c.Tries, Lease: c.Lease, UntilEmpty: c.UntilEmpty,
+		Open: func(ctx context.Context, path string) (pipeline.Source, error) {
+			return video.Open(ctx, path, video.WithThreads(video.ThreadsFor(jobs)))
+		},
 		Warn: func(err error) { fmt.Fprintf(os.Stderr, "ingest: %v\n", err) },
 		Report: func(r queue.Record) {
 			if r.State == queue.Failed || r.State == queue.Damaged {

@@ -20,10 +20,11 @@ type runCommand struct {
 	FPS      float64 `group:"Input" default:"30" help:"Frames a second of a --sequence."`
 	Start    moment  `group:"Input" placeholder:"TIME" help:"Leave out the frames before this time, such as 90, 1:30 or 1m30s."`
 	Duration *moment `group:"Input" placeholder:"TIME" help:"Stop this long after --start."`
+	Jobs     uint8   `group:"Input" placeholder:"N" help:"Clips at a time. The default is one more than there are cores."`
 
-	Analysis   analysisFlags  `embed:"" group:"Analysis"`
-	Recordings recordingFlags `embed:"" group:"Pictures"`
-	Output     outputFlags    `embed:""`
+	Analysis analysisFlags `embed:"" group:"Analysis"`
+	Visuals  visualFlags   `embed:"" group:"Pictures"`
+	Output   outputFlags   `embed:""`
 }
 
 func (*runCommand) Help() string {
@@ -52,14 +53,14 @@ func (c *runCommand) Run(ctx context.Context) error {
 		inputs = append(inputs, entry.Files...)
 	}
 	live := slices.ContainsFunc(entries, isCamera)
-	if live && c.Recordings.any() {
+	if live && c.Visuals.any() {
 		return cli.Usagef("--preview and --maps are for clips; to watch a camera, use ingest serve")
 	}
-	recordings, err := c.Recordings.recordings(len(entries), inputs)
+	visuals, err := c.Visuals.options(len(entries), inputs)
 	if err != nil {
 		return err
 	}
-	if c.Output.Resume && c.Recordings.any() {
+	if c.Output.Resume && c.Visuals.any() {
 		return cli.Usagef("--resume cannot tell whether a preview or maps were finished; leave one or the other out")
 	}
 	out, err := c.Output.open(ctx, p, entries, inputs, c.sequenceRate())
@@ -76,7 +77,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 		return finished
 	})
 	waitForCameras := startCameras(ctx, p, entries, out, report)
-	batch.Run(ctx, p, slices.DeleteFunc(entries, isCamera), out, recordings, report)
+	batch.Run(ctx, p, slices.DeleteFunc(entries, isCamera), out, visuals, report)
 	waitForCameras()
 	if !report.Close() {
 		err = cli.ErrReported
@@ -92,6 +93,7 @@ func (c *runCommand) pipeline() (*pipeline.Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
+	options.Jobs = int(c.Jobs)
 	options.Start = time.Duration(c.Start)
 	if c.Duration != nil {
 		if options.Duration = time.Duration(*c.Duration); options.Duration == 0 {

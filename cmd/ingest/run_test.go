@@ -248,16 +248,18 @@ func TestThePreviewShowsEveryFrameWithItsArrows(t *testing.T) {
 	var frame picture.Frame
 	var glowing []bool
 	for reader.Read(t.Context(), &frame) == nil {
-		yellow := 0
+		yellow, white := 0, 0
 		for pixel := range slices.Chunk(frame.Pix, 3) {
 			if int(pixel[2])-int(pixel[0]) > 60 {
 				yellow++
+			} else if slices.Min(pixel) > 245 {
+				white++
 			}
 		}
-		glowing = append(glowing, yellow > 100)
+		glowing = append(glowing, yellow > 100 && white > 100)
 	}
 	if want := []bool{false, true, true, true, true, true}; !slices.Equal(glowing, want) {
-		t.Errorf("frames with a saliency map: %v, want %v", glowing, want)
+		t.Errorf("frames with a saliency map and arrows: %v, want %v", glowing, want)
 	}
 }
 

@@ -22,7 +22,7 @@ type Converter struct {
 const block = 32
 
 // Convert fills bgr, whose rows are unpadded.
-func (c *Converter) Convert(p Picture, bgr []byte) error {
+func (c *Converter) Convert(p Frame, bgr []byte) error {
 	row := 3 * p.Width
 	if p.Width%block == 0 {
 		return c.convert(p, bgr, row)
@@ -38,9 +38,10 @@ func (c *Converter) Convert(p Picture, bgr []byte) error {
 	return nil
 }
 
-func (c *Converter) convert(p Picture, bgr []byte, stride int) error {
-	c.scaler = C.kx_scaler(c.scaler, p.frame)
-	if pixels := (*C.uint8_t)(&bgr[0]); c.scaler == nil || C.kx_convert(c.scaler, p.frame, pixels, C.int(stride)) < 0 {
+func (c *Converter) convert(p Frame, bgr []byte, stride int) error {
+	scaler, pixels, code := c.scaler, (*C.uint8_t)(&bgr[0]), C.int(0)
+	p.log.During(func() { code = C.kx_convert(&scaler, p.frame, pixels, C.int(stride)) })
+	if c.scaler = scaler; code < 0 {
 		return errors.New("FFmpeg cannot convert its pixel format")
 	}
 	return nil

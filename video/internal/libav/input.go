@@ -17,31 +17,31 @@ import (
 	"unsafe"
 )
 
-// NoStamp is a missing timestamp.
-const NoStamp = math.MinInt64
+// NoTimestamp is a missing timestamp.
+const NoTimestamp = math.MinInt64
 
 // Input is a container being read.
 type Input struct {
 	// Format is the demuxer's first name, such as "mov" or "matroska".
 	Format string
-	// Sure is false when the format is only a guess from the name or a few bytes.
-	Sure bool
+	// Certain is false when the format is only a guess from the name or a few bytes.
+	Certain bool
 
 	source   *byteSource
 	kind     *C.AVInputFormat
 	name     *C.char
 	demuxer  *C.AVFormatContext
 	packet   *C.AVPacket
-	listener *C.kx_listener
-	heard    int
+	log      Log
+	reported int // how many of the log's errors LoggedError has passed
 }
 
 // Probe finds the format of a container. An *io.SectionReader is read at random,
 // anything else as a stream. The name's extension only breaks ties.
 func Probe(reader io.Reader, name string) (*Input, error) {
-	in := &Input{source: newByteSource(reader), name: C.CString(name), packet: C.av_packet_alloc(), listener: newListener()}
+	in := &Input{source: newByteSource(reader), name: C.CString(name), packet: C.av_packet_alloc(), log: newLog(0)}
 	kind := new(*C.AVInputFormat)
-	score := C.av_probe_input_buffer2(in.source.context, kind, in.name, nil, 0, 0)
+	score := in.log.call(func() C.int { return C.av_probe_input_buffer2(in.source.context, kind, in.name, nil, 0, 0) })
 	if score < 0 || in.source.size == 0 {
 		defer in.Close()
 		if in.source.size == 0 {
@@ -49,7 +49,7 @@ func Probe(reader io.Reader, name string) (*Input, error) {
 		}
 		return nil, cmp.Or(in.source.err, errors.New("not a video: its format is unknown"))
 	}
-	in.kind, in.Sure = *kind, score > C.AVPROBE_SCORE_MAX/4
+	in.kind, in.Certain = *kind, score > C.AVPROBE_SCORE_MAX/4
 	in.Format, _, _ = strings.Cut(C.GoString(in.kind.name), ",")
 	return in, nil
 }
@@ -58,26 +58,28 @@ func Probe(reader io.Reader, name string) (*Input, error) {
 // names, and no address.
 func (in *Input) ReadHeader() error {
 	demuxer := C.avformat_alloc_context()
-	demuxer.pb, demuxer.opaque = in.source.context, unsafe.Pointer(in.listener)
+	demuxer.pb = in.source.context
 	none := C.CString("none")
 	defer C.free(unsafe.Pointer(none))
 	demuxer.protocol_whitelist = C.av_strdup(none)
-	if code := C.kx_open_input(new(demuxer), in.name, in.kind); code < 0 {
+	if code := in.log.call(func() C.int { return C.avformat_open_input(new(demuxer), in.name, in.kind, nil) }); code < 0 {
 		return cmp.Or(in.source.err, failure(code)) // FFmpeg has freed the demuxer
 	}
-	in.demuxer, in.heard = demuxer, int(in.listener.count)
+	in.demuxer, in.reported = demuxer, int(in.log.c.errors)
 	return nil
 }
 
-// Study reads and decodes ahead, to learn what the header does not say.
-func (in *Input) Study() { C.kx_find_stream_info(in.demuxer) }
+// FindStreamInfo reads and decodes ahead, to learn what the header does not say.
+func (in *Input) FindStreamInfo() {
+	in.log.During(func() { C.avformat_find_stream_info(in.demuxer, nil) })
+}
 
 // Close releases the container, but not its reader.
 func (in *Input) Close() {
 	C.avformat_close_input(new(in.demuxer))
 	C.av_packet_free(new(in.packet))
 	in.source.close()
-	C.av_free(unsafe.Pointer(in.listener))
+	in.log.Close()
 	C.free(unsafe.Pointer(in.name))
 }
 
@@ -95,18 +97,18 @@ func (in *Input) Size() int64 { return in.source.size }
 // ReadError is the reader's own error, if it has had one.
 func (in *Input) ReadError() error { return in.source.err }
 
-// Restarts reports whether the format lets timestamps start afresh, as broadcasts do.
-func (in *Input) Restarts() bool { return in.kind.flags&C.AVFMT_TS_DISCONT != 0 }
+// Discontinuous reports whether the format lets timestamps start afresh, as broadcasts do.
+func (in *Input) Discontinuous() bool { return in.kind.flags&C.AVFMT_TS_DISCONT != 0 }
 
-// Complained reports whether the demuxer logged an error at or before the given
+// LoggedError reports whether the demuxer logged an error at or before the given
 // offset since the last call.
-func (in *Input) Complained(offset int64) (complained bool) {
-	count := int(in.listener.count)
-	in.heard = max(in.heard, count-C.KX_MAX_COMPLAINTS)
-	for ; in.heard < count && int64(in.listener.offset[in.heard%C.KX_MAX_COMPLAINTS]) <= offset; in.heard++ {
-		complained = true
+func (in *Input) LoggedError(offset int64) (logged bool) {
+	count := int(in.log.c.errors)
+	in.reported = max(in.reported, count-C.KX_MAX_ERRORS)
+	for ; in.reported < count && int64(in.log.c.offset[in.reported%C.KX_MAX_ERRORS]) <= offset; in.reported++ {
+		logged = true
 	}
-	return complained
+	return logged
 }
 
 // Packet is a piece of one stream. Data lasts until the next is read.
@@ -115,52 +117,52 @@ type Packet struct {
 	IsVideo bool
 	Data    []byte
 	Offset  int64 // negative if unknown
-	// Stamp is when to show it or, failing that, when to decode it.
-	Stamp int64
-	Key   bool
-	// Hidden marks a picture that is decoded but, by the edit list, not shown.
-	Hidden  bool
+	// Timestamp is the PTS or, failing that, the DTS.
+	Timestamp int64
+	Key       bool
+	// Discard marks a picture that is decoded but, by the edit list, not shown.
+	Discard bool
 	Corrupt bool
-	// NewSetup marks a change of the codec's parameters that the container announces.
-	NewSetup bool
+	// NewExtradata marks a change of the codec's parameters that the container announces.
+	NewExtradata bool
 }
 
-// Next reads a packet of any stream, and ends with io.EOF.
-func (in *Input) Next() (Packet, error) {
+// ReadPacket reads a packet of any stream, and ends with io.EOF.
+func (in *Input) ReadPacket() (Packet, error) {
 	p := in.packet
 	C.av_packet_unref(p)
-	if code := C.kx_read_frame(in.demuxer, p); code == C.KX_EOF {
+	if code := in.log.call(func() C.int { return C.av_read_frame(in.demuxer, p) }); code == C.KX_EOF {
 		return Packet{}, io.EOF
 	} else if code < 0 {
 		return Packet{}, failure(code)
 	}
 	return Packet{
-		Stream:   int(p.stream_index),
-		IsVideo:  isVideo(in.streams()[p.stream_index]),
-		Data:     unsafe.Slice((*byte)(p.data), p.size),
-		Offset:   int64(p.pos),
-		Stamp:    eitherStamp(p.pts, p.dts),
-		Key:      p.flags&C.AV_PKT_FLAG_KEY != 0,
-		Hidden:   p.flags&C.AV_PKT_FLAG_DISCARD != 0,
-		Corrupt:  p.flags&C.AV_PKT_FLAG_CORRUPT != 0,
-		NewSetup: C.av_packet_get_side_data(p, C.AV_PKT_DATA_NEW_EXTRADATA, nil) != nil,
+		Stream:       int(p.stream_index),
+		IsVideo:      isVideo(in.streams()[p.stream_index]),
+		Data:         unsafe.Slice((*byte)(p.data), p.size),
+		Offset:       int64(p.pos),
+		Timestamp:    ptsOrDTS(p.pts, p.dts),
+		Key:          p.flags&C.AV_PKT_FLAG_KEY != 0,
+		Discard:      p.flags&C.AV_PKT_FLAG_DISCARD != 0,
+		Corrupt:      p.flags&C.AV_PKT_FLAG_CORRUPT != 0,
+		NewExtradata: C.av_packet_get_side_data(p, C.AV_PKT_DATA_NEW_EXTRADATA, nil) != nil,
 	}, nil
 }
 
-// Restamp moves the packet that was read last so that it is decoded at the given stamp.
-func (in *Input) Restamp(stamp int64) {
+// SetDTS moves the packet that was read last so that it is decoded at the given timestamp.
+func (in *Input) SetDTS(stamp int64) {
 	p := in.packet
-	if p.pts != NoStamp && p.dts != NoStamp {
+	if p.pts != NoTimestamp && p.dts != NoTimestamp {
 		p.pts += C.int64_t(stamp) - p.dts
 	}
 	p.dts = C.int64_t(stamp)
 }
 
-func eitherStamp(first, second C.int64_t) int64 {
-	if first != NoStamp {
-		return int64(first)
+func ptsOrDTS(pts, dts C.int64_t) int64 {
+	if pts != NoTimestamp {
+		return int64(pts)
 	}
-	return int64(second)
+	return int64(dts)
 }
 
 func (in *Input) streams() []*C.AVStream {
@@ -178,8 +180,8 @@ type Stream struct {
 	Codec string
 	// First is set if no stream before it holds pictures, not even cover art.
 	First bool
-	// Tick is the unit of timestamps, in seconds.
-	Tick float64
+	// TimeBase is the unit of timestamps, in seconds.
+	TimeBase float64
 	// Rate and Frames are what the container claims or implies, or zero.
 	Rate   float64
 	Frames int
@@ -201,15 +203,15 @@ func (in *Input) Video() *Stream {
 	}
 	s := streams[index]
 	video := &Stream{
-		Index:  index,
-		Codec:  C.GoString(C.avcodec_get_name(s.codecpar.codec_id)),
-		First:  index == slices.IndexFunc(streams, func(s *C.AVStream) bool { return s.codecpar.codec_type == C.AVMEDIA_TYPE_VIDEO }),
-		Tick:   ratio(s.time_base),
-		Rate:   cmp.Or(ratio(s.avg_frame_rate), ratio(C.av_guess_frame_rate(in.demuxer, s, nil))),
-		Frames: int(max(0, s.nb_frames)),
-		Width:  int(s.codecpar.width),
-		Height: int(s.codecpar.height),
-		stream: s,
+		Index:    index,
+		Codec:    C.GoString(C.avcodec_get_name(s.codecpar.codec_id)),
+		First:    index == slices.IndexFunc(streams, func(s *C.AVStream) bool { return s.codecpar.codec_type == C.AVMEDIA_TYPE_VIDEO }),
+		TimeBase: ratio(s.time_base),
+		Rate:     cmp.Or(ratio(s.avg_frame_rate), ratio(C.av_guess_frame_rate(in.demuxer, s, nil))),
+		Frames:   int(max(0, s.nb_frames)),
+		Width:    int(s.codecpar.width),
+		Height:   int(s.codecpar.height),
+		stream:   s,
 	}
 	if video.Frames == 0 && in.demuxer.duration > 0 {
 		video.Frames = int(math.Round(float64(in.demuxer.duration) / C.AV_TIME_BASE * video.Rate))
@@ -217,8 +219,8 @@ func (in *Input) Video() *Stream {
 	return video
 }
 
-// Indexed returns what the container's index says of the nth packet.
-func (s *Stream) Indexed(n int) (offset, stamp int64, ok bool) {
+// IndexEntry returns what the container's index says of the nth packet.
+func (s *Stream) IndexEntry(n int) (offset, stamp int64, ok bool) {
 	if entry := C.avformat_index_get_entry(s.stream, C.int(n)); entry != nil {
 		return int64(entry.pos), int64(entry.timestamp), true
 	}

@@ -4,49 +4,96 @@ package libav
 
 /*
 #cgo pkg-config: libavformat libavcodec libavutil libswscale
-#cgo linux LDFLAGS: -ldl
 #include "shim.h"
 */
 import "C"
 
 import (
 	"errors"
+	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
+	"unsafe"
 )
 
-// CaptureLog stops FFmpeg from printing, in the whole process, and starts listening
-// to what it says. The rest of the package depends on it.
-func CaptureLog() { C.kx_capture_log() }
+// Log collects what FFmpeg logs about one demuxer, decoder or OpenCV object, in place
+// of printing it. Many kinds of damage show nowhere else.
+type Log struct{ c *C.kx_log }
 
-// ForeignErrors counts the errors logged by video decoders that are not this
-// package's, which is to say OpenCV's. It cannot tell one capture from another.
-func ForeignErrors() int { return int(C.kx_foreign_errors()) }
+// Events is a set of things that a decoder has logged.
+type Events int32
 
-// ForeignLosses counts those of the errors that report lost picture data.
-func ForeignLosses() int { return int(C.kx_foreign_losses()) }
+// The members of Events.
+const (
+	Error    Events = C.KX_ERROR   // of any kind, which healthy files have too
+	Loss     Events = C.KX_LOST    // picture data is missing or wrong
+	FrameGap Events = C.KX_GAP     // H.264's frame numbers skip
+	Resize   Events = C.KX_RESIZED // the size is not that given to WatchSize
+)
 
-// WatchDecoder notes the picture size of the only decoder in the process. A width
-// of zero stops watching.
-func WatchDecoder(width, height int) { C.kx_watch_decoder(C.int(width), C.int(height)) }
+// Has reports whether the set holds the event.
+func (e Events) Has(event Events) bool { return e&event == event }
 
-// DecoderResized reports whether the watched decoder has had another size since.
-func DecoderResized() bool { return C.kx_decoder_resized() != 0 }
+var (
+	setCallback = sync.OnceFunc(func() { C.av_log_set_callback((*[0]byte)(C.kx_log_callback)) })
+	hooked      bool
+)
 
-// Connect runs a function that opens a camera. A decoder opened meanwhile gets no more
-// threads than it needs. Connect returns the last of FFmpeg's warnings, which may hold
-// a URL with its password.
-func Connect(open func()) (warnings string) {
-	C.kx_begin_connecting()
-	open()
-	var text [C.KX_LINE]C.char
-	C.kx_end_connecting(&text[0])
-	return C.GoString(&text[0])
+// Hook returns the C function that package codechook calls before each codec opens.
+func Hook() unsafe.Pointer {
+	hooked = true
+	return C.kx_before_open
 }
+
+func newLog(untagged C.int) Log {
+	setCallback()
+	return Log{C.kx_new_log(untagged)}
+}
+
+// OpenWithLog runs a function in which OpenCV opens a capture or a writer, and returns
+// that object's log. With package codechook, the codec gets so many threads or, for 0,
+// as few as keep up with a camera. Without it, OpenCV's decoder threads cannot be told
+// apart, so the log also gets the events of every decoder that has no owner.
+func OpenWithLog(threads int, open func()) Log {
+	log := newLog(1)
+	log.c.threads = C.int(threads)
+	log.During(open)
+	if hooked {
+		atomic.StoreInt32((*int32)(&log.c.untagged), 0)
+	}
+	log.Events() // those of probing say nothing about the frames
+	return log
+}
+
+// During runs a function, and takes all that FFmpeg logs on its thread meanwhile.
+func (l Log) During(call func()) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	C.kx_use_log(l.c)
+	defer C.kx_use_log(nil)
+	call()
+}
+
+func (l Log) call(function func() C.int) (code C.int) {
+	l.During(func() { code = function() })
+	return code
+}
+
+// Events returns what the decoder has logged since the last call.
+func (l Log) Events() Events { return Events(atomic.SwapInt32((*int32)(&l.c.events), 0)) }
+
+// WatchSize makes any other picture size a Resize.
+func (l Log) WatchSize(width, height int) { l.c.height, l.c.width = C.int(height), C.int(width) }
+
+// Warnings returns the latest warnings, which may hold a URL with its password.
+func (l Log) Warnings() string { return C.GoString(&l.c.warnings[0]) }
+
+// Close releases the log, after the object that it belongs to.
+func (l Log) Close() { C.kx_free_log(l.c) }
 
 func failure(code C.int) error {
 	var text [C.AV_ERROR_MAX_STRING_SIZE]C.char
 	C.av_strerror(code, &text[0], C.size_t(len(text)))
 	return errors.New(strings.ToLower(C.GoString(&text[0])))
 }
-
-func newListener() *C.kx_listener { return (*C.kx_listener)(C.av_mallocz(C.sizeof_kx_listener)) }

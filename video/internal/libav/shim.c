@@ -2,12 +2,6 @@
 
 #include "_cgo_export.h"
 
-static _Thread_local int wanted_threads;
-
-void kx_want_threads(int threads) { wanted_threads = threads; }
-
-int kx_wanted_threads(void) { return wanted_threads; }
-
 static int read_bytes(void *handle, uint8_t *buffer, int size) { return kxRead((uintptr_t)handle, buffer, size); }
 
 static int64_t seek_bytes(void *handle, int64_t offset, int whence) { return kxSeek((uintptr_t)handle, offset, whence); }
@@ -37,13 +31,10 @@ const int32_t *kx_stream_matrix(const AVStream *stream) {
 }
 
 // The settings are OpenCV's, so that both routes give the same bytes.
-struct SwsContext *kx_scaler(struct SwsContext *last, const AVFrame *frame) {
-    return sws_getCachedContext(last, frame->width, frame->height, frame->format, frame->width, frame->height,
-                                AV_PIX_FMT_BGR24, SWS_BICUBIC, NULL, NULL, NULL);
-}
-
-int kx_convert(struct SwsContext *scaler, const AVFrame *frame, uint8_t *bgr, int stride) {
-    uint8_t *planes[4] = {bgr};
-    int strides[4] = {stride};
-    return sws_scale(scaler, (const uint8_t *const *)frame->data, frame->linesize, 0, frame->height, planes, strides);
+int kx_convert(struct SwsContext **scaler, const AVFrame *frame, uint8_t *bgr, int stride) {
+    *scaler = sws_getCachedContext(*scaler, frame->width, frame->height, frame->format, frame->width, frame->height,
+                                   AV_PIX_FMT_BGR24, SWS_BICUBIC, NULL, NULL, NULL);
+    if (!*scaler) return -1;
+    return sws_scale(*scaler, (const uint8_t *const *)frame->data, frame->linesize, 0, frame->height,
+                     (uint8_t *[4]){bgr}, (int[4]){stride});
 }

@@ -1,12 +1,10 @@
 // Package batch runs a list of inputs through a pipeline for a person at a
-// terminal: with recordings, a progress bar and a line about each input.
+// terminal: with visuals, a progress bar and a line about each input.
 package batch
 
 import (
 	"context"
 	"errors"
-	"path/filepath"
-	"runtime"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/sources"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/visual"
@@ -15,94 +13,48 @@ import (
 	"github.com/kinesix/kinesix/video"
 )
 
-// Recordings says what to save beside the features. Empty fields save nothing.
-type Recordings struct {
-	// Preview gives the path of a source's preview.
-	Preview func(source string) string
-	// Maps is the folder for dense maps, and for the figures of frame Figure.
-	Maps   string
-	Figure *int
-	// Inputs are never written over.
-	Inputs []string
-}
-
 // Run runs the clips, several at a time, and tells the report how each ends.
-func Run(ctx context.Context, p *pipeline.Pipeline, clips []sources.Entry, sink pipeline.Sink, recordings Recordings, report *Report) {
-	// A goroutine that waits for the decoder or the disk still holds a place, so the cores
-	// are busy only with one place to spare.
-	if cores := runtime.GOMAXPROCS(0); cores > 1 && len(clips) > 0 {
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores + 1))
-	}
-	jobs := make([]pipeline.Job, len(clips))
-	for i, entry := range clips {
-		c := &clip{entry: entry, options: p.Options(), recordings: recordings, report: report}
-		jobs[i] = pipeline.Job{Source: entry.Name, Path: entry.Path, Open: c.open}
-		if recordings.Preview != nil || recordings.Maps != "" {
-			jobs[i].Watch = c.watch
+func Run(ctx context.Context, p *pipeline.Pipeline, entries []sources.Entry, sink pipeline.Sink, visuals visual.Options, report *Report) {
+	threads := video.WithThreads(video.ThreadsFor(min(len(entries), p.Options().Jobs)))
+	jobs := make([]pipeline.Job, len(entries))
+	for i, entry := range entries {
+		c := &clip{report: report}
+		jobs[i] = pipeline.Job{Source: entry.Name, Path: entry.Path, Open: func(ctx context.Context) (_ pipeline.Source, err error) {
+			if c.reader, err = entry.Open(ctx, threads); err != nil {
+				return nil, err
+			}
+			c.visuals = visuals.Open(entry.Name, p.Options().Bank, c.reader.FrameRate())
+			return c, nil
+		}}
+		if visuals.Preview != nil || visuals.Maps != "" {
+			jobs[i].Watch = func(view pipeline.View) error { return c.visuals.Watch(view) }
 		}
 	}
-	p.RunAll(ctx, jobs, sink, func(job pipeline.Job, result pipeline.Result) { report.Done(job.Source, job.Path, result) })
+	p.RunAll(ctx, jobs, sink, func(job pipeline.Job, result pipeline.Result) { report.Done(job.Path, result) })
 }
 
-type recorder interface {
-	Watch(pipeline.View) error
-	Close() error
-}
-
-// clip is a pipeline.Source that counts its frames and owns its recorders.
+// clip is a pipeline.Source that reports its progress, and closes its visuals.
 type clip struct {
-	entry      sources.Entry
-	options    pipeline.Options
-	recordings Recordings
-	report     *Report
-
-	reader    *video.Reader
-	progress  *progress
-	recorders []recorder
-}
-
-func (c *clip) open(ctx context.Context) (_ pipeline.Source, err error) {
-	if c.reader, err = c.entry.Open(ctx); err != nil {
-		return nil, err
-	}
-	r := c.recordings
-	if r.Preview != nil {
-		preview, err := visual.NewPreview(r.Preview(c.entry.Name), c.reader.FrameRate(), r.Inputs)
-		if err != nil {
-			return nil, errors.Join(err, c.reader.Close())
-		}
-		c.recorders = append(c.recorders, preview)
-	}
-	stem := filepath.Join(r.Maps, c.entry.Name)
-	if r.Maps != "" {
-		c.recorders = append(c.recorders, visual.NewMaps(stem, c.options.Bank, r.Inputs))
-	}
-	if r.Figure != nil {
-		c.recorders = append(c.recorders, visual.NewFigures(stem, *r.Figure, c.options.Bank, r.Inputs))
-	}
-	c.progress = c.report.begin(c.entry.Name, c.reader.FrameCount())
-	return c, nil
+	reader  *video.Reader
+	visuals visual.Writers
+	report  *Report
+	frames  int
+	steps   int // that it has added to the progress bar
 }
 
 func (c *clip) Read(ctx context.Context, into *picture.Frame) error {
-	c.progress.read.Add(1)
+	// The count that a clip claims may be wrong, or 0.
+	before := c.steps
+	if c.frames++; c.reader.FrameCount() > 0 {
+		c.steps = min(stepsPerClip*c.frames/c.reader.FrameCount(), stepsPerClip-1)
+	}
+	c.report.advance(c.steps-before, c.frames)
 	return c.reader.Read(ctx, into)
 }
 
-func (c *clip) watch(view pipeline.View) error {
-	for _, r := range c.recorders {
-		if err := r.Watch(view); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (c *clip) Close() error {
-	err := c.reader.Close()
-	for _, r := range c.recorders {
-		err = errors.Join(err, r.Close())
-	}
-	c.reader, c.recorders = nil, nil // the job list outlives them
+	c.report.advance(-c.steps, c.frames) // Done counts the whole clip
+	err := errors.Join(c.reader.Close(), c.visuals.Close())
+	c.reader, c.visuals = nil, nil // the job list outlives them
 	return err
 }

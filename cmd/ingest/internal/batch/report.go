@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -23,73 +22,44 @@ const stepsPerClip = 1000
 // Report prints a line about each input and, on a terminal, keeps a progress bar
 // below those lines. It is safe for concurrent use.
 type Report struct {
-	out     *os.File
-	total   int
-	ticking sync.WaitGroup
-	stop    chan struct{}
+	out   *os.File
+	total int
 
 	mu       sync.Mutex
 	bar      *progressbar.ProgressBar // nil unless out is a terminal
-	running  map[string]*progress
+	drawn    time.Time
+	steps    int // of the clips that are running
 	ended    int
 	complete int
 }
 
-// progress is how far a clip has got. The count that it claims may be wrong, or 0.
-type progress struct {
-	read    atomic.Int64
-	claimed int
-}
-
 // NewReport starts a report on the given number of inputs.
 func NewReport(out *os.File, inputs int, withBar bool) *Report {
-	r := &Report{out: out, total: inputs, stop: make(chan struct{}), running: map[string]*progress{}}
-	if !withBar || inputs == 0 || !term.IsTerminal(int(out.Fd())) {
-		return r
+	r := &Report{out: out, total: inputs}
+	if withBar && inputs > 0 && term.IsTerminal(int(out.Fd())) {
+		r.bar = progressbar.NewOptions(stepsPerClip*inputs, progressbar.OptionSetWriter(out),
+			progressbar.OptionSetWidth(30), progressbar.OptionSetPredictTime(true), progressbar.OptionClearOnFinish())
 	}
-	r.bar = progressbar.NewOptions(stepsPerClip*inputs, progressbar.OptionSetWriter(out),
-		progressbar.OptionSetWidth(30), progressbar.OptionSetPredictTime(true), progressbar.OptionClearOnFinish())
-	r.ticking.Go(func() {
-		for {
-			select {
-			case <-time.After(100 * time.Millisecond):
-				r.draw()
-			case <-r.stop:
-				return
-			}
-		}
-	})
 	return r
 }
 
-func (r *Report) begin(source string, claimed int) *progress {
+// advance moves the bar for a clip that has read so many frames.
+func (r *Report) advance(steps, frames int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.running[source] = &progress{claimed: claimed}
-	return r.running[source]
-}
-
-func (r *Report) draw() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	steps, frames := stepsPerClip*r.ended, 0
-	for _, p := range r.running {
-		read := int(p.read.Load())
-		frames += read
-		if p.claimed > 0 {
-			steps += min(stepsPerClip*read/p.claimed, stepsPerClip-1)
-		}
+	if r.steps += steps; r.bar == nil || time.Since(r.drawn) < 100*time.Millisecond {
+		return
 	}
-	if r.total == 1 {
+	if r.drawn = time.Now(); r.total == 1 {
 		r.bar.Describe(fmt.Sprintf("%d frames", frames))
 	} else {
 		r.bar.Describe(fmt.Sprintf("%d/%d clips", r.ended, r.total))
 	}
-	_ = r.bar.Set(steps) // a bar that cannot be drawn is no reason to stop
+	_ = r.bar.Set(stepsPerClip*r.ended + r.steps) // a bar that cannot be drawn is no reason to stop
 }
 
 // Done prints how an input ended.
-func (r *Report) Done(source, path string, result pipeline.Result) {
+func (r *Report) Done(path string, result pipeline.Result) {
 	summary := fmt.Sprintf("%d frames, %d samples in %.2f s (%.0f frames/s)",
 		result.Frames, result.Samples, result.Elapsed.Seconds(), float64(result.Frames)/result.Elapsed.Seconds())
 	switch {
@@ -98,16 +68,15 @@ func (r *Report) Done(source, path string, result pipeline.Result) {
 	case result.Err != nil:
 		summary = fmt.Sprintf("%v; %s", result.Err, summary)
 	}
-	r.end(source, path, summary, result.Status == feed.Complete)
+	r.end(path, summary, result.Status == feed.Complete)
 }
 
 // Skipped prints that an input was finished by an earlier run.
-func (r *Report) Skipped(path string) { r.end("", path, "already done", true) }
+func (r *Report) Skipped(path string) { r.end(path, "already done", true) }
 
-func (r *Report) end(source, path, summary string, complete bool) {
+func (r *Report) end(path, summary string, complete bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	delete(r.running, source)
 	r.ended++
 	if complete {
 		r.complete++
@@ -124,8 +93,6 @@ func (r *Report) end(source, path, summary string, complete bool) {
 // Close removes the bar, sums up a batch that had trouble, and reports whether
 // every input was complete.
 func (r *Report) Close() (allComplete bool) {
-	close(r.stop)
-	r.ticking.Wait()
 	if r.bar != nil {
 		_ = r.bar.Clear()
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 	"github.com/kinesix/kinesix/pipeline"
 	"github.com/kinesix/kinesix/saliency"
+	_ "github.com/kinesix/kinesix/video/codechook"
 )
 
 func TestMain(m *testing.M) {

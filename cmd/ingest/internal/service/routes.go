@@ -17,7 +17,9 @@ var page embed.FS
 
 func (s *Service) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, path.Join("page", r.URL.Path)) })
+	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFileFS(w, r, page, path.Join("page", r.URL.Path))
+	})
 	mux.Handle("GET /metrics", s.metrics())
 	mux.HandleFunc("GET /healthz", s.health)
 	mux.HandleFunc("GET /cameras", s.list)

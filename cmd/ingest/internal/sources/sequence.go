@@ -5,8 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
+
+	"github.com/kinesix/kinesix/internal/file/walk"
 )
 
 // counter is the place of the number in a pattern such as img%04d.png.
@@ -25,37 +26,28 @@ func sequences(args []string, rate float64) (entries []Entry) {
 		if err != nil {
 			entries = append(entries, failure(arg, err))
 		}
-		entries = append(entries, byFolder(pictures, rate, isFolder(arg))...)
+		entries = append(entries, byFolder(pictures, rate, walk.IsFolder(arg))...)
 	}
-	sortNaturally(loose, filepath.Clean)
+	walk.Sort(loose, filepath.Clean)
 	return append(entries, byFolder(loose, rate, false)...)
 }
 
 func picturesOf(arg string) (pictures []string, err error) {
-	collect := func(path string, unreadable error) {
-		if unreadable != nil {
-			err = unreadable
-		} else if hasExtension(path, imageExtensions) {
-			pictures = append(pictures, path)
+	files, wanted := walk.Glob(arg), func(string) bool { return true }
+	if folder, name := filepath.Split(arg); walk.IsFolder(arg) {
+		files = walk.Folder(arg)
+	} else if counter.MatchString(name) {
+		numbered := regexp.MustCompile("^" + counter.ReplaceAllString(regexp.QuoteMeta(strings.ToValidUTF8(name, "\uFFFD")), "[0-9]+") + "$")
+		folder = filepath.Clean(folder)
+		files, wanted = walk.Folder(folder), func(path string) bool {
+			return filepath.Dir(path) == folder && numbered.MatchString(filepath.Base(path))
 		}
 	}
-	folder, pattern := filepath.Split(arg)
-	switch {
-	case isFolder(arg):
-		walk(arg, nil, collect)
-	case counter.MatchString(pattern):
-		numbered := regexp.MustCompile("^" + counter.ReplaceAllString(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\uFFFD")), "[0-9]+") + "$")
-		walk(filepath.Clean(folder), nil, collect)
-		pictures = slices.DeleteFunc(pictures, func(path string) bool {
-			return filepath.Dir(path) != filepath.Clean(folder) || !numbered.MatchString(filepath.Base(path))
-		})
-	default:
-		for _, path := range glob(arg) {
-			if isFolder(path) {
-				walk(path, nil, collect)
-			} else {
-				collect(path, nil)
-			}
+	for path, unreadable := range files {
+		if unreadable != nil {
+			err = unreadable
+		} else if walk.HasExtension(path, imageExtensions) && wanted(path) {
+			pictures = append(pictures, path)
 		}
 	}
 	if err == nil && len(pictures) == 0 {

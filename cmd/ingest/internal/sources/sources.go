@@ -12,6 +12,7 @@ import (
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/address"
 	"github.com/kinesix/kinesix/internal/file/patherr"
+	"github.com/kinesix/kinesix/internal/file/walk"
 	"github.com/kinesix/kinesix/video"
 )
 
@@ -45,7 +46,7 @@ type Entry struct {
 }
 
 // Open starts decoding an entry that is not a camera.
-func (e Entry) Open(ctx context.Context) (*video.Reader, error) {
+func (e Entry) Open(ctx context.Context, options ...video.Option) (*video.Reader, error) {
 	switch {
 	case e.Err != nil:
 		return nil, e.Err
@@ -54,9 +55,9 @@ func (e Entry) Open(ctx context.Context) (*video.Reader, error) {
 	case e.sequenceRate > 0:
 		return video.OpenSequence(e.Files, e.sequenceRate)
 	case e.Path == Stdin:
-		return video.OpenStream(ctx, os.Stdin)
+		return video.OpenStream(ctx, os.Stdin, options...)
 	}
-	return video.Open(ctx, e.Path)
+	return video.Open(ctx, e.Path, options...)
 }
 
 // List expands args in order. A bad argument becomes an entry with an Err, so that
@@ -86,7 +87,7 @@ func expand(arg string) []Entry {
 	info, err := os.Stat(arg)
 	switch {
 	case err == nil && info.IsDir():
-		return orFailure(videosUnder(arg), arg, "no videos in this folder (for numbered pictures, use --sequence)")
+		return videosAmong(walk.Folder(arg), arg, "no videos in this folder (for numbered pictures, use --sequence)")
 	case err == nil && (info.Mode()&fs.ModeCharDevice == 0 || !address.IsDevice(arg)):
 		return []Entry{file(arg)}
 	case address.IsURL(arg) || address.IsDevice(arg):
@@ -96,8 +97,8 @@ func expand(arg string) []Entry {
 			Path: "..." + arg[strings.LastIndex(arg, "@"):], labels: []string{"camera"},
 			Err: errors.New("no such file; a camera's address begins with rtsp:// or http://"),
 		}}
-	case isGlob(arg):
-		return orFailure(videosMatching(arg), arg, "no videos match this pattern")
+	case strings.ContainsAny(arg, "*?["):
+		return videosAmong(walk.Glob(arg), arg, "no videos match this pattern")
 	}
 	return []Entry{failure(arg, err)}
 }
@@ -117,13 +118,6 @@ func camera(arg string) Entry {
 
 func failure(path string, err error) Entry {
 	return Entry{Path: path, Err: patherr.Cause(err), labels: labels(path, filepath.Ext(path))}
-}
-
-func orFailure(entries []Entry, arg, why string) []Entry {
-	if len(entries) == 0 {
-		return []Entry{failure(arg, errors.New(why))}
-	}
-	return entries
 }
 
 func refuseSecondStdin(entries []Entry) {

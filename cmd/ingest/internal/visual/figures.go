@@ -13,8 +13,9 @@ import (
 	"github.com/kinesix/kinesix/saliency"
 )
 
-// Figures draws figures 1 and 5 of the motion paper for one frame.
-type Figures struct {
+// figures draws figures 1 and 5 of the motion paper for one frame, as stem.figure1.png
+// and stem.figure5.png. Figure 5 shows the bank beside the paper's three.
+type figures struct {
 	stem   string
 	frame  int
 	bank   *filters.Bank
@@ -22,14 +23,8 @@ type Figures struct {
 	seen   bool
 }
 
-// NewFigures writes stem.figure1.png and stem.figure5.png. Figure 5 shows the given
-// bank beside the paper's three.
-func NewFigures(stem string, frame int, bank *filters.Bank, inputs []string) *Figures {
-	return &Figures{stem: stem, frame: frame, bank: bank, inputs: inputs}
-}
-
 // Watch draws the figures if this is their frame.
-func (f *Figures) Watch(view pipeline.View) error {
+func (f *figures) Watch(view pipeline.View) error {
 	if view.Message.Frame != f.frame {
 		return nil
 	}
@@ -45,14 +40,14 @@ func (f *Figures) Watch(view pipeline.View) error {
 }
 
 // Close reports a frame that never came.
-func (f *Figures) Close() error {
+func (f *figures) Close() error {
 	if !f.seen {
 		return fmt.Errorf("no figures: frame %d was not reached", f.frame)
 	}
 	return nil
 }
 
-func (f *Figures) save(name string, view pipeline.View, rows []row) error {
+func (f *figures) save(name string, view pipeline.View, rows []row) error {
 	return atomicfile.Write(f.stem+"."+name+".png", f.inputs, func(w io.Writer) error {
 		return png.Encode(w, sheet(view, rows))
 	})
@@ -70,7 +65,7 @@ func channelRows(channels *saliency.Map) []row {
 	return []row{byScale, byDirection}
 }
 
-func (f *Figures) bankRows(channels *saliency.Map, model string) []row {
+func (f *figures) bankRows(channels *saliency.Map, model string) []row {
 	banks := []*filters.Bank{filters.Orthonormal(), filters.Laguerre()}
 	// Only the presets' models have a shipped bank.
 	if learned, err := filters.Load("ica", model); err == nil {

@@ -10,10 +10,10 @@ import (
 	"github.com/kinesix/kinesix/saliency"
 )
 
-// Maps streams a source's dense maps to three .npy files, with one item for each
-// frame message. An array has one shape, so if the picture's shape changes, three
+// maps streams dense maps to stem.saliency.npy, stem.channels.npy and stem.features.npy,
+// with one item for each frame message. An array has one shape, so if the picture's shape changes, three
 // more files start, with that frame's number in their names.
-type Maps struct {
+type maps struct {
 	stem   string
 	bank   *filters.Bank
 	inputs []string
@@ -22,22 +22,15 @@ type Maps struct {
 	writers                      []*npy.Writer
 }
 
-// NewMaps writes stem.saliency.npy, stem.channels.npy and stem.features.npy.
-func NewMaps(stem string, bank *filters.Bank, inputs []string) *Maps {
-	return &Maps{stem: stem, bank: bank, inputs: inputs}
-}
-
-// Watch adds a frame.
-func (m *Maps) Watch(view pipeline.View) error {
-	err := m.add(view)
-	if err != nil {
+func (m *maps) Watch(view pipeline.View) error {
+	if err := m.add(view); err != nil {
 		m.discard()
 		return fmt.Errorf("writing the maps: %w", err)
 	}
 	return nil
 }
 
-func (m *Maps) add(view pipeline.View) error {
+func (m *maps) add(view pipeline.View) error {
 	width, height := m.saliency.Width, m.saliency.Height
 	view.Analyzer.Saliency(&m.saliency)
 	view.Analyzer.Motion(&m.channels)
@@ -55,7 +48,7 @@ func (m *Maps) add(view pipeline.View) error {
 	return nil
 }
 
-func (m *Maps) begin(frame int) error {
+func (m *maps) begin(frame int) error {
 	stem := m.stem
 	if m.writers != nil {
 		stem = fmt.Sprintf("%s.from%d", stem, frame)
@@ -81,8 +74,7 @@ func (m *Maps) begin(frame int) error {
 	return nil
 }
 
-// Close finishes the files.
-func (m *Maps) Close() (err error) {
+func (m *maps) Close() (err error) {
 	defer m.discard()
 	for _, writer := range m.writers {
 		err = errors.Join(err, writer.Commit())
@@ -90,7 +82,7 @@ func (m *Maps) Close() (err error) {
 	return err
 }
 
-func (m *Maps) discard() {
+func (m *maps) discard() {
 	for _, writer := range m.writers {
 		writer.Discard()
 	}

@@ -1,6 +1,3 @@
-// Package visual saves pictures of the analysis: a preview clip, dense maps and
-// the paper's figures. Each recorder watches one source. Closing it puts in place
-// what it has seen, unless that is nothing or it has failed.
 package visual
 
 import (
@@ -13,8 +10,10 @@ import (
 	"github.com/kinesix/kinesix/video"
 )
 
-// Preview writes a clip with the saliency map and an arrow at each sample.
-type Preview struct {
+// preview writes a clip with the saliency map and an arrow at each sample.
+type preview struct {
+	path    string
+	inputs  []string
 	file    *atomicfile.File
 	rate    float64
 	writer  *video.Writer
@@ -23,20 +22,10 @@ type Preview struct {
 	failed  bool
 }
 
-// NewPreview starts an .mp4 file that may not be one of the inputs.
-func NewPreview(path string, framesPerSecond float64, inputs []string) (*Preview, error) {
-	file, err := atomicfile.CreateWithExt(path, inputs...)
-	if err != nil {
-		return nil, err
-	}
-	return &Preview{file: file, rate: framesPerSecond}, nil
-}
-
 // Watch adds a frame. The first decides the clip's size.
-func (p *Preview) Watch(view pipeline.View) (err error) {
+func (p *preview) Watch(view pipeline.View) (err error) {
 	if p.writer == nil {
-		p.canvas = overlay.Fit(view.Message.Width, view.Message.Height, 480, 720)
-		p.writer, err = video.Create(p.file.Name(), p.canvas.Rect.Dx(), p.canvas.Rect.Dy(), p.rate)
+		err = p.create(view.Message.Width, view.Message.Height)
 	}
 	if err == nil {
 		p.overlay.Draw(p.canvas, view)
@@ -48,12 +37,22 @@ func (p *Preview) Watch(view pipeline.View) (err error) {
 	return nil
 }
 
-// Close finishes the clip.
-func (p *Preview) Close() error {
-	defer p.file.Discard()
+func (p *preview) create(width, height int) (err error) {
+	if p.file, err = atomicfile.CreateWithExt(p.path, p.inputs...); err != nil {
+		return err
+	}
+	p.canvas = overlay.Fit(width, height, 480, 720)
+	if p.writer, err = video.Create(p.file.Name(), p.canvas.Rect.Dx(), p.canvas.Rect.Dy(), p.rate); err != nil {
+		p.file.Discard()
+	}
+	return err
+}
+
+func (p *preview) Close() error {
 	if p.writer == nil {
 		return nil
 	}
+	defer p.file.Discard()
 	if err := p.writer.Close(); err != nil || p.failed {
 		return err
 	}

@@ -7,7 +7,8 @@ import (
 	"math"
 )
 
-// These read just enough of three formats to see an ending that FFmpeg does not check.
+// FFmpeg ends a truncated AVI, Ogg or GIF as if it were whole. These functions read just
+// enough of each format to tell.
 
 // riffLength is the length that an AVI states, or 0 if it was written to a pipe.
 func riffLength(head []byte) int64 {
@@ -17,10 +18,10 @@ func riffLength(head []byte) int64 {
 	return int64(binary.LittleEndian.Uint32(head[4:]))
 }
 
-// lacksLastPage reports whether an Ogg's tail ends otherwise than with a whole
-// page that is marked as the last.
-func lacksLastPage(tail []byte) bool {
-	const flagsAt, segmentsAt, lastPage = 5, 26, 4
+// oggIsTruncated reports whether the last page in an Ogg's tail is incomplete, or
+// lacks the end-of-stream flag.
+func oggIsTruncated(tail []byte) bool {
+	const flagsAt, segmentsAt, endOfStream = 5, 26, 4
 	start := bytes.LastIndex(tail, []byte("OggS"))
 	if start < 0 {
 		return false
@@ -33,12 +34,11 @@ func lacksLastPage(tail []byte) bool {
 	for _, segment := range page[segmentsAt+1 : length] {
 		length += int(segment)
 	}
-	return page[flagsAt]&lastPage == 0 || length > len(page)
+	return page[flagsAt]&endOfStream == 0 || length > len(page)
 }
 
-// gifBreaksOff follows a GIF's blocks, and reports whether they stop making sense, or
-// the file ends inside one.
-func gifBreaksOff(file *bufio.Reader) (broken bool) {
+// gifIsTruncated reports whether a GIF ends inside a block, or has a block of no known kind.
+func gifIsTruncated(file *bufio.Reader) (broken bool) {
 	// skip passes over n bytes, and returns the last.
 	skip := func(n int) int {
 		_, _ = file.Discard(n - 1) // a short file fails the next read too

@@ -21,9 +21,9 @@ const window = 8
 // others conceal errors, and say where only when they run on one.
 var threadedCodecs = []string{"vp9", "av1", "prores", "dnxhd", "ffv1"}
 
-// direct decodes with libavcodec, which knows each picture's size, time and health.
-type direct struct {
-	*container
+// libavRoute decodes with libavcodec, which knows each picture's size, time and health.
+type libavRoute struct {
+	*demuxer
 	decoder   *libav.Decoder
 	converter libav.Converter
 	clock     *clock
@@ -41,34 +41,25 @@ type direct struct {
 }
 
 type decoded struct {
-	libav.Picture
+	libav.Frame
 	tainted bool
 }
 
-// newDirect takes over c, and closes it on failure.
-func newDirect(c *container, threaded bool) (*direct, error) {
-	threads := 1
-	if threaded && slices.Contains(threadedCodecs, c.video.Codec) {
-		threads = codecThreads(c.video)
+// newLibavRoute takes over c, and closes it on failure.
+func newLibavRoute(c *demuxer, threads int) (*libavRoute, error) {
+	if !slices.Contains(threadedCodecs, c.video.Codec) {
+		threads = 1
 	}
 	decoder, err := c.NewDecoder(c.video, threads)
 	if err != nil {
 		c.Close()
 		return nil, err
 	}
-	return &direct{container: c, decoder: decoder}, nil
-}
-
-func openDirect(reader io.Reader, name string) (*direct, error) {
-	c, err := openContainer(reader, name, false)
-	if err != nil {
-		return nil, err
-	}
-	return newDirect(c, true)
+	return &libavRoute{demuxer: c, decoder: decoder}, nil
 }
 
 // read decodes the next frame. With a nil frame it passes over one.
-func (d *direct) read(ctx context.Context, into *picture.Frame) error {
+func (d *libavRoute) read(ctx context.Context, into *picture.Frame) error {
 	if err := d.fill(ctx, window); err != nil {
 		return err
 	}
@@ -79,12 +70,12 @@ func (d *direct) read(ctx context.Context, into *picture.Frame) error {
 		if d.isStill() && len(d.waiting) == 1 {
 			return errors.New("not a video: it is a still picture (for numbered pictures, use --sequence)")
 		}
-		d.clock = newClock(d.video.Tick, d.rate(), d.Restarts())
+		d.clock = newClock(d.video.TimeBase, d.rate(), d.Discontinuous())
 	}
 	next, time := d.waiting[0], d.clock.next(d.stamps)
 	d.waiting, d.stamps = slices.Delete(d.waiting, 0, 1), slices.Delete(d.stamps, 0, 1)
 	d.given++
-	defer d.decoder.Recycle(next.Picture)
+	defer d.decoder.Unref(next.Frame)
 	if into == nil {
 		return nil
 	}
@@ -94,7 +85,7 @@ func (d *direct) read(ctx context.Context, into *picture.Frame) error {
 }
 
 // rate prefers the bitstream's word where there is no container to have one.
-func (d *direct) rate() float64 {
+func (d *libavRoute) rate() float64 {
 	if d.isBare() {
 		return cmp.Or(d.decoder.Rate(), d.video.Rate)
 	}
@@ -102,12 +93,12 @@ func (d *direct) rate() float64 {
 }
 
 // fill decodes until n pictures are waiting or the stream has ended.
-func (d *direct) fill(ctx context.Context, n int) error {
+func (d *libavRoute) fill(ctx context.Context, n int) error {
 	for len(d.waiting) < n && !d.drained {
-		p, err := d.decoder.Receive()
-		// Numbers skip in some healthy streams, so they count only where there is no
+		p, err := d.decoder.ReceiveFrame()
+		// Frame numbers skip in some healthy streams, so they count only where there is no
 		// container to show a loss.
-		if loss, gap := d.decoder.Logged(); loss || gap && d.isBare() && len(d.waiting) > 0 {
+		if events := d.decoder.Events(); events.Has(libav.Loss) || events.Has(libav.FrameGap) && d.isBare() && len(d.waiting) > 0 {
 			d.taint()
 		}
 		switch {
@@ -126,10 +117,10 @@ func (d *direct) fill(ctx context.Context, n int) error {
 	return nil
 }
 
-func (d *direct) feed() error {
+func (d *libavRoute) feed() error {
 	p, err := d.next()
 	if errors.Is(err, io.EOF) {
-		d.decoder.Finish()
+		d.decoder.Drain()
 		return nil
 	} else if err != nil {
 		return err
@@ -138,36 +129,36 @@ func (d *direct) feed() error {
 		d.taint()
 	}
 	d.keySent = d.keySent || p.Key && !p.Corrupt
-	if !d.decoder.Send() {
+	if !d.decoder.SendPacket() {
 		d.taint()
 	}
 	if d.onPacket != nil && d.onPacket(p) {
-		d.decoder.Finish()
+		d.decoder.Drain()
 	}
 	return nil
 }
 
-func (d *direct) taint() {
+func (d *libavRoute) taint() {
 	d.tainted, d.keySent = true, false
-	d.suspect("some pictures are corrupt")
+	d.markDamaged("some pictures are corrupt")
 }
 
-func (d *direct) accept(p libav.Picture) {
+func (d *libavRoute) accept(p libav.Frame) {
 	if p.Concealed && !d.tainted {
 		d.taint()
 	}
 	// A matrix in the bitstream comes once, and lasts.
 	d.matrix = cmp.Or(p.Matrix, d.matrix)
 	p.Matrix = d.matrix
-	d.waiting, d.stamps = append(d.waiting, decoded{p, d.tainted}), append(d.stamps, p.Stamp)
+	d.waiting, d.stamps = append(d.waiting, decoded{p, d.tainted}), append(d.stamps, p.Timestamp)
 	if p.Key && d.keySent && !p.Concealed {
 		d.tainted = false
 	}
 }
 
-func (d *direct) ending() error {
+func (d *libavRoute) ending() error {
 	switch {
-	case d.given == 0 && (!d.Sure || d.isStill()):
+	case d.given == 0 && (!d.Certain || d.isStill()):
 		return errors.New("not a video: no picture in it can be decoded")
 	case d.given == 0:
 		return fmt.Errorf("no frame can be decoded: %s", cmp.Or(d.damage, "the video stream is empty"))
@@ -177,16 +168,16 @@ func (d *direct) ending() error {
 	return io.EOF
 }
 
-// stopDecoding leaves only the container open.
-func (d *direct) stopDecoding() {
+// stopDecoding leaves only the demuxer open.
+func (d *libavRoute) stopDecoding() {
 	for _, p := range d.waiting {
-		d.decoder.Recycle(p.Picture)
+		d.decoder.Unref(p.Frame)
 	}
 	d.decoder.Close()
 	d.converter.Close()
 }
 
-func (d *direct) close() {
+func (d *libavRoute) close() {
 	d.stopDecoding()
 	d.Close()
 }
@@ -201,7 +192,7 @@ func render(converter *libav.Converter, p decoded, into *picture.Frame) error {
 	if p.tainted {
 		into.Break = picture.Damaged
 	}
-	return converter.Convert(p.Picture, into.Pix)
+	return converter.Convert(p.Frame, into.Pix)
 }
 
 // orientation rounds a display matrix to the nearest of the eight orientations.

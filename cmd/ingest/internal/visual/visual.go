@@ -1,0 +1,59 @@
+// Package visual saves what the analysis saw: a preview clip, dense maps and the
+// paper's figures.
+package visual
+
+import (
+	"errors"
+	"path/filepath"
+
+	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/pipeline"
+)
+
+// Options say what to save. Empty fields save nothing.
+type Options struct {
+	// Preview gives the path of a source's preview.
+	Preview func(source string) string
+	// Maps is the folder for dense maps, and for the figures of frame Figure.
+	Maps   string
+	Figure *int
+	// Inputs are never written over.
+	Inputs []string
+}
+
+// Writers save the visuals of one source.
+type Writers []interface {
+	Watch(pipeline.View) error
+	Close() error
+}
+
+// Open starts the visuals of a source.
+func (o Options) Open(source string, bank *filters.Bank, framesPerSecond float64) (w Writers) {
+	if o.Preview != nil {
+		w = append(w, &preview{path: o.Preview(source), rate: framesPerSecond, inputs: o.Inputs})
+	}
+	stem := filepath.Join(o.Maps, source)
+	if o.Maps != "" {
+		w = append(w, &maps{stem: stem, bank: bank, inputs: o.Inputs})
+	}
+	if o.Figure != nil {
+		w = append(w, &figures{stem: stem, frame: *o.Figure, bank: bank, inputs: o.Inputs})
+	}
+	return w
+}
+
+// Watch adds a frame.
+func (w Writers) Watch(view pipeline.View) (err error) {
+	for _, writer := range w {
+		err = errors.Join(err, writer.Watch(view))
+	}
+	return err
+}
+
+// Close puts each file in place, unless it has no frames or has failed.
+func (w Writers) Close() (err error) {
+	for _, writer := range w {
+		err = errors.Join(err, writer.Close())
+	}
+	return err
+}
