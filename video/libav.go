@@ -75,7 +75,7 @@ func (d *libavRoute) read(ctx context.Context, into *picture.Frame) error {
 	next, time := d.waiting[0], d.clock.next(d.stamps)
 	d.waiting, d.stamps = slices.Delete(d.waiting, 0, 1), slices.Delete(d.stamps, 0, 1)
 	d.given++
-	defer d.decoder.Unref(next.Frame)
+	defer next.Free()
 	if into == nil {
 		return nil
 	}
@@ -171,7 +171,7 @@ func (d *libavRoute) ending() error {
 // stopDecoding leaves only the demuxer open.
 func (d *libavRoute) stopDecoding() {
 	for _, p := range d.waiting {
-		d.decoder.Unref(p.Frame)
+		p.Free()
 	}
 	d.decoder.Close()
 	d.converter.Close()

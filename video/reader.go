@@ -56,6 +56,8 @@ func Open(ctx context.Context, path string, options ...Option) (*Reader, error) 
 	return r.start(r.file, path)
 }
 
+func closeNothing() error { return nil }
+
 // plainName keeps only the extension, so that FFmpeg sees no pattern in the name.
 func plainName(path string) string { return "clip" + filepath.Ext(path) }
 
@@ -152,8 +154,5 @@ func (r *Reader) Close() error {
 	}
 	r.route.close()
 	r.route, r.err = nil, os.ErrClosed
-	if r.closer == nil {
-		return nil
-	}
 	return r.closer()
 }

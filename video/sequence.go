@@ -23,7 +23,7 @@ func OpenSequence(paths []string, framesPerSecond float64) (*Reader, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("the sequence has no pictures")
 	}
-	return &Reader{route: &sequence{paths: paths, rate: framesPerSecond}, frames: len(paths), rate: framesPerSecond}, nil
+	return &Reader{route: &sequence{paths: paths, rate: framesPerSecond}, frames: len(paths), rate: framesPerSecond, closer: closeNothing}, nil
 }
 
 type sequence struct {

@@ -18,7 +18,7 @@ import (
 func OpenStream(ctx context.Context, input io.Reader, options ...Option) (*Reader, error) {
 	if file, ok := input.(*os.File); ok && isRegular(file.Stat()) {
 		start, _ := file.Seek(0, io.SeekCurrent)
-		r := &Reader{settings: newSettings(options), closer: func() error { return nil }}
+		r := &Reader{settings: newSettings(options), closer: closeNothing}
 		return r.start(io.NewSectionReader(file, start, whole(file).Size()-start), "")
 	}
 	return openStream(ctx, func() (io.ReadCloser, error) { return io.NopCloser(input), nil }, options)

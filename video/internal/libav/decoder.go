@@ -14,13 +14,15 @@ import (
 // ErrAgain means that a decoder needs another packet.
 var ErrAgain = errors.New("the decoder needs more data")
 
+// signals are the codes that are no failure.
+var signals = map[C.int]error{C.KX_AGAIN: ErrAgain, C.KX_EOF: io.EOF}
+
 // Decoder decodes one stream of an Input.
 type Decoder struct {
 	Log
 	input  *Input
 	stream *C.AVStream
 	codec  *C.AVCodecContext
-	spare  []*C.AVFrame
 }
 
 // NewDecoder starts decoding with the given number of threads; 0 is one for each core.
@@ -39,11 +41,8 @@ func (in *Input) NewDecoder(stream *Stream, threads int) (*Decoder, error) {
 	return d, nil
 }
 
-// Close releases the decoder. Its frames must have been given back with Unref.
+// Close releases the decoder. Its frames must have been freed.
 func (d *Decoder) Close() {
-	for _, frame := range d.spare {
-		C.av_frame_free(new(frame))
-	}
 	C.avcodec_free_context(new(d.codec))
 	d.Log.Close()
 }
@@ -86,19 +85,11 @@ type Frame struct {
 
 // ReceiveFrame returns the next picture, ErrAgain, io.EOF, or why a packet was bad.
 func (d *Decoder) ReceiveFrame() (Frame, error) {
-	if len(d.spare) == 0 {
-		d.spare = append(d.spare, C.av_frame_alloc())
+	frame := C.av_frame_alloc()
+	if code := d.call(func() C.int { return C.avcodec_receive_frame(d.codec, frame) }); code < 0 {
+		C.av_frame_free(new(frame))
+		return Frame{}, cmp.Or(signals[code], failure(code))
 	}
-	frame := d.spare[len(d.spare)-1]
-	switch code := d.call(func() C.int { return C.avcodec_receive_frame(d.codec, frame) }); {
-	case code == C.KX_AGAIN:
-		return Frame{}, ErrAgain
-	case code == C.KX_EOF:
-		return Frame{}, io.EOF
-	case code < 0:
-		return Frame{}, failure(code)
-	}
-	d.spare = d.spare[:len(d.spare)-1]
 	return Frame{
 		Width:       int(frame.width),
 		Height:      int(frame.height),
@@ -112,11 +103,8 @@ func (d *Decoder) ReceiveFrame() (Frame, error) {
 	}, nil
 }
 
-// Unref takes back a picture.
-func (d *Decoder) Unref(p Frame) {
-	C.av_frame_unref(p.frame)
-	d.spare = append(d.spare, p.frame)
-}
+// Free releases the picture.
+func (f Frame) Free() { C.av_frame_free(new(f.frame)) }
 
 func frameMatrix(frame *C.AVFrame) *C.int32_t {
 	if side := C.av_frame_get_side_data(frame, C.AV_FRAME_DATA_DISPLAYMATRIX); side != nil {

@@ -131,10 +131,8 @@ type Packet struct {
 func (in *Input) ReadPacket() (Packet, error) {
 	p := in.packet
 	C.av_packet_unref(p)
-	if code := in.log.call(func() C.int { return C.av_read_frame(in.demuxer, p) }); code == C.KX_EOF {
-		return Packet{}, io.EOF
-	} else if code < 0 {
-		return Packet{}, failure(code)
+	if code := in.log.call(func() C.int { return C.av_read_frame(in.demuxer, p) }); code < 0 {
+		return Packet{}, cmp.Or(signals[code], failure(code))
 	}
 	return Packet{
 		Stream:       int(p.stream_index),

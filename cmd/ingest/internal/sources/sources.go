@@ -50,8 +50,6 @@ func (e Entry) Open(ctx context.Context, options ...video.Option) (*video.Reader
 	switch {
 	case e.Err != nil:
 		return nil, e.Err
-	case e.Camera != nil:
-		return nil, errors.New("a camera is not a clip")
 	case e.sequenceRate > 0:
 		return video.OpenSequence(e.Files, e.sequenceRate)
 	case e.Path == Stdin:

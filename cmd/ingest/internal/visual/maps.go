@@ -57,15 +57,9 @@ func (m *maps) begin(frame int) error {
 		return err
 	}
 	width, height := m.saliency.Width, m.saliency.Height
-	for _, file := range []struct {
-		name  string
-		shape []int
-	}{
-		{"saliency", []int{height, width}},
-		{"channels", []int{height, width, m.channels.Depth}},
-		{"features", []int{height, width, m.features.Depth}},
-	} {
-		writer, err := npy.Create(stem+"."+file.name+".npy", m.inputs, file.shape...)
+	shapes := [][]int{{height, width}, {height, width, m.channels.Depth}, {height, width, m.features.Depth}}
+	for i, name := range []string{"saliency", "channels", "features"} {
+		writer, err := npy.Create(stem+"."+name+".npy", m.inputs, shapes[i]...)
 		if err != nil {
 			return err
 		}
