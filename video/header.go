@@ -86,7 +86,8 @@ func isCounted(packet []byte) bool {
 // end, so that the last and largest need not be searched: see trimUnit.
 func units(packet []byte, counted bool) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for unit := packet; len(packet) > 0; {
+		for len(packet) > 0 {
+			var unit []byte
 			if counted {
 				end := 4 + binary.BigEndian.Uint32(packet)
 				unit, packet = packet[4:end], packet[end:]

@@ -39,9 +39,9 @@ func (c *Converter) Convert(p Frame, bgr []byte) error {
 }
 
 func (c *Converter) convert(p Frame, bgr []byte, stride int) error {
-	scaler, pixels, code := c.scaler, (*C.uint8_t)(&bgr[0]), C.int(0)
-	p.log.During(func() { code = C.kx_convert(&scaler, p.frame, pixels, C.int(stride)) })
-	if c.scaler = scaler; code < 0 {
+	scaler, pixels := new(c.scaler), (*C.uint8_t)(&bgr[0])
+	code := p.log.call(func() C.int { return C.kx_convert(scaler, p.frame, pixels, C.int(stride)) })
+	if c.scaler = *scaler; code < 0 {
 		return errors.New("FFmpeg cannot convert its pixel format")
 	}
 	return nil

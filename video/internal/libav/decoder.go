@@ -33,7 +33,7 @@ func (in *Input) NewDecoder(stream *Stream, threads int) (*Decoder, error) {
 	}
 	d := &Decoder{input: in, stream: stream.stream, codec: C.avcodec_alloc_context3(kind), Log: newLog(0)}
 	C.avcodec_parameters_to_context(d.codec, d.stream.codecpar)
-	d.codec.opaque, d.codec.thread_count, d.codec.pkt_timebase = unsafe.Pointer(d.Log.c), C.int(threads), d.stream.time_base
+	d.codec.opaque, d.codec.thread_count, d.codec.pkt_timebase = unsafe.Pointer(d.c), C.int(threads), d.stream.time_base
 	if code := d.call(func() C.int { return C.avcodec_open2(d.codec, kind, nil) }); code < 0 {
 		d.Close()
 		return nil, fmt.Errorf("its %s stream cannot be decoded: %w", stream.Codec, failure(code))
