@@ -2,14 +2,17 @@ package feed
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
 const (
-	// rememberedTracks is how many of the most recently active tracks are sure to
-	// have their repeats dropped.
+	// rememberedTracks is how many of the most recently active tracks have their
+	// repeats dropped.
 	rememberedTracks = 5000
 	// maxHeld is more messages than a publisher has in flight.
 	maxHeld = 4 * batchMessages
@@ -24,20 +27,14 @@ const (
 // stored is a message as it came from a stream.
 type stored struct {
 	*Message
-	after position
-	at    mark
+	after index
+	at    streams.Cursor
 }
 
-// mark is a place in a stream.
-type mark struct {
-	Sequence uint64    `json:"sequence"`
-	Time     time.Time `json:"time"`
-}
-
-// progress is how far a track has been delivered.
-type progress struct {
-	last position
-	used uint64 // by the sorter's clock
+// sortedTrack is a track's last delivered message, and those that came early.
+type sortedTrack struct {
+	last index
+	held []stored // in order
 }
 
 // sorter turns a stream, which may hold repeats and late resends, into each
@@ -47,84 +44,71 @@ type sorter struct {
 	whole   bool
 	deliver func(*Message) error
 
-	tracks map[Track]*progress
-	held   map[Track][]stored // early messages, by position
-	clock  uint64
+	tracks  *simplelru.LRU[Track, *sortedTrack]
+	waiting map[Track]*sortedTrack // those that hold messages
 }
 
 func newSorter(whole bool) *sorter {
-	return &sorter{whole: whole, tracks: map[Track]*progress{}, held: map[Track][]stored{}}
+	tracks, _ := simplelru.NewLRU[Track, *sortedTrack](rememberedTracks, nil) // Only a size below 1 fails.
+	return &sorter{whole: whole, tracks: tracks, waiting: map[Track]*sortedTrack{}}
 }
 
 func (s *sorter) add(m stored) error {
 	key := m.Track()
-	track := s.tracks[key]
-	if track == nil {
+	track, _ := s.tracks.Get(key)
+	switch track = cmp.Or(track, s.waiting[key]); {
+	case track == nil:
 		// A start is stored before its frames, so there is nothing to wait for.
-		track = &progress{last: m.position() - 1}
+		track = &sortedTrack{last: m.index() - 1}
 		if s.whole && m.Type != TypeStart {
 			track.last = atStart
 		}
-		s.remember(key, track)
-		if err := s.emit(track, m); err != nil {
-			delete(s.tracks, key)
-			return err
-		}
+		return s.emit(key, track, m)
+	case m.index() <= track.last:
 		return nil
+	case len(track.held) == 0 && m.after <= track.last:
+		return s.emit(key, track, m)
 	}
-	s.clock++
-	track.used = s.clock
-	held := s.held[key]
-	switch {
-	case m.position() <= track.last:
-		return nil
-	case len(held) == 0 && m.after <= track.last:
-		return s.emit(track, m)
-	}
-	i, repeat := slices.BinarySearchFunc(held, m.position(), func(h stored, p position) int { return cmp.Compare(h.position(), p) })
+	i, repeat := slices.BinarySearchFunc(track.held, m.index(), func(h stored, i index) int { return cmp.Compare(h.index(), i) })
 	if !repeat {
-		s.held[key] = slices.Insert(held, i, m)
+		track.held, s.waiting[key] = slices.Insert(track.held, i, m), track
 	}
-	return s.release(key, len(held) >= maxHeld)
+	return s.release(key, len(track.held) > maxHeld)
 }
 
-func (s *sorter) emit(track *progress, m stored) error {
+func (s *sorter) emit(key Track, track *sortedTrack, m stored) error {
 	if m.Type == TypeFrame && track.last > atStart {
-		m.Missed = int(m.position() - track.last - 1)
+		m.Missed = int(m.index() - track.last - 1)
 	} else { // A clip that starts late has missed nothing.
 		m.Missed = int(max(0, m.after-track.last))
 	}
 	if err := s.deliver(m.Message); err != nil {
 		return err
 	}
-	track.last = m.position()
+	track.last = m.index()
+	s.tracks.Add(key, track)
 	return nil
 }
 
 // release delivers the held messages that are next in turn or, with giveUp, all.
 func (s *sorter) release(key Track, giveUp bool) error {
-	track := s.tracks[key]
-	for held := s.held[key]; len(held) > 0; held = held[1:] {
-		if held[0].position() <= track.last {
-			continue
-		}
-		s.held[key] = held
-		if !giveUp && held[0].after > track.last {
+	for track := s.waiting[key]; len(track.held) > 0; track.held = track.held[1:] {
+		if !giveUp && track.held[0].after > track.last {
 			return nil
 		}
-		if err := s.emit(track, held[0]); err != nil {
+		if err := s.emit(key, track, track.held[0]); err != nil {
 			return err
 		}
 	}
-	delete(s.held, key)
+	delete(s.waiting, key)
 	return nil
 }
 
 // expire stops waiting for what should have been stored by now, on the stream's clock.
 func (s *sorter) expire(now time.Time) error {
-	for key, held := range s.held {
-		since, patience := held[0], clipPatience
-		if newest := held[len(held)-1]; newest.Type == TypeEnd {
+	for key, track := range s.waiting {
+		since, patience := track.held[0], clipPatience
+		if newest := track.held[len(track.held)-1]; newest.Type == TypeEnd {
 			since, patience = newest, endedPatience
 		} else if newest.Live {
 			patience = livePatience
@@ -138,32 +122,14 @@ func (s *sorter) expire(now time.Time) error {
 	return nil
 }
 
-// resumeAfter moves a mark back to before every message that is still held.
-func (s *sorter) resumeAfter(read mark) mark {
-	for _, held := range s.held {
-		for _, m := range held {
+// resumeAfter moves a cursor back to before every message that is still held.
+func (s *sorter) resumeAfter(read streams.Cursor) streams.Cursor {
+	for _, track := range s.waiting {
+		for _, m := range track.held {
 			if m.at.Sequence <= read.Sequence {
-				read = mark{m.at.Sequence - 1, m.at.Time}
+				read = streams.Cursor{Sequence: m.at.Sequence - 1, Time: m.at.Time}
 			}
 		}
 	}
 	return read
-}
-
-func (s *sorter) remember(key Track, track *progress) {
-	if len(s.tracks) >= 2*rememberedTracks {
-		for _, old := range s.byAge()[:rememberedTracks] {
-			if s.held[old] == nil {
-				delete(s.tracks, old)
-			}
-		}
-	}
-	s.clock++
-	track.used = s.clock
-	s.tracks[key] = track
-}
-
-// byAge lists the tracks, the one idle for longest first.
-func (s *sorter) byAge() []Track {
-	return slices.SortedFunc(maps.Keys(s.tracks), func(a, b Track) int { return cmp.Compare(s.tracks[a].used, s.tracks[b].used) })
 }

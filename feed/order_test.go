@@ -3,8 +3,12 @@ package feed
 import (
 	"fmt"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
 // A publisher sends a stretch, of which the broker stores any part, and then
@@ -14,10 +18,10 @@ func TestSorterUndoesResends(t *testing.T) {
 		sent := []stored{{Message: &Message{Type: TypeStart}}}
 		for frame := range rapid.IntRange(0, 40).Draw(t, "frames") {
 			if rapid.IntRange(0, 5).Draw(t, "dropped") > 0 {
-				sent = append(sent, stored{Message: &Message{Type: TypeFrame, Frame: frame}, after: sent[len(sent)-1].position()})
+				sent = append(sent, stored{Message: &Message{Type: TypeFrame, Frame: frame}, after: sent[len(sent)-1].index()})
 			}
 		}
-		sent = append(sent, stored{Message: &Message{Type: TypeEnd}, after: sent[len(sent)-1].position()})
+		sent = append(sent, stored{Message: &Message{Type: TypeEnd}, after: sent[len(sent)-1].index()})
 
 		delivered := 0
 		s := newSorter(true)
@@ -40,8 +44,8 @@ func TestSorterUndoesResends(t *testing.T) {
 		for _, m := range sent[rapid.IntRange(0, delivered).Draw(t, "resent from"):] {
 			store(m)
 		}
-		if delivered != len(sent) || len(s.held) != 0 {
-			t.Fatalf("delivered %d of %d, holding %v", delivered, len(sent), s.held)
+		if delivered != len(sent) || len(s.waiting) != 0 {
+			t.Fatalf("delivered %d of %d, holding %v", delivered, len(sent), s.waiting)
 		}
 	})
 }
@@ -57,7 +61,36 @@ func TestSorterForgetsOnlyIdleTracks(t *testing.T) {
 			}
 		}
 	}
-	if delivered != clips+1 || len(s.tracks) > 2*rememberedTracks {
-		t.Errorf("delivered %d, remembering %d tracks", delivered, len(s.tracks))
+	if delivered != clips+1 || s.tracks.Len() > rememberedTracks {
+		t.Errorf("delivered %d, remembering %d tracks", delivered, s.tracks.Len())
+	}
+}
+
+func TestMissingFrameIsWaitedForAndThenCounted(t *testing.T) {
+	for live, patience := range map[bool]time.Duration{true: 10 * time.Second, false: 24 * time.Hour} {
+		synctest.Test(t, func(t *testing.T) {
+			var got []*Message
+			r := &reader{sorter: newSorter(true)}
+			r.deliver = func(m *Message) error { got = append(got, m); return nil }
+			s := &Subscriber{}
+			take := func(m stored) {
+				if err := s.take(delivery{from: r, stored: m}); err != nil {
+					t.Fatal(err)
+				}
+			}
+			for i, frame := range []int{0, 2} { // The broker's clock is an hour behind ours.
+				at := streams.Cursor{Sequence: uint64(i + 1), Time: time.Now().Add(-time.Hour)}
+				take(stored{&Message{Type: TypeFrame, Frame: frame, Live: live}, index(frame - 1), at})
+			}
+
+			time.Sleep(patience)
+			if take(stored{at: r.After}); len(got) != 1 {
+				t.Fatalf("frame 1 was given up within %v", patience)
+			}
+			time.Sleep(time.Second)
+			if take(stored{at: r.After}); len(got) != 2 || got[1].Missed != 1 {
+				t.Fatalf("after %v came %+v", patience, got)
+			}
+		})
 	}
 }

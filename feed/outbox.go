@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -25,7 +26,7 @@ const (
 
 var errClosed = errors.New("the publisher is closed")
 
-type letter struct {
+type outgoing struct {
 	*nats.Msg
 	kind Type
 }
@@ -38,17 +39,17 @@ type outbox struct {
 	repair   func(context.Context) (jetstream.Stream, error) // if set, recreates a stream that has gone
 
 	js      jetstream.JetStream
-	stop    context.CancelFunc
+	stop    context.CancelCauseFunc
 	done    chan struct{}
 	arrived wake.Signal // there is something to send
 	urgent  wake.Signal // and lingering would keep somebody waiting
 
-	mu       sync.Mutex
-	queue    []letter
-	bytes    int
-	acked    int64
-	err      error
-	progress chan struct{} // closed and replaced when acked or err changes
+	mu      sync.Mutex
+	queue   []outgoing
+	bytes   int
+	acked   int64
+	err     error
+	changed chan struct{} // closed and replaced when acked or err changes
 }
 
 func (o *outbox) open(nc *nats.Conn) (err error) {
@@ -58,8 +59,8 @@ func (o *outbox) open(nc *nats.Conn) (err error) {
 		return err
 	}
 	o.arrived, o.urgent = wake.New(), wake.New()
-	o.done, o.progress = make(chan struct{}), make(chan struct{})
-	ctx, stop := context.WithCancel(context.Background())
+	o.done, o.changed = make(chan struct{}), make(chan struct{})
+	ctx, stop := context.WithCancelCause(context.Background())
 	o.stop = stop
 	go func() {
 		defer close(o.done)
@@ -70,12 +71,12 @@ func (o *outbox) open(nc *nats.Conn) (err error) {
 }
 
 func (o *outbox) close() {
-	o.stop()
+	o.stop(errClosed)
 	<-o.done
 }
 
 // add returns the count of acknowledged messages at which l will be among them.
-func (o *outbox) add(l letter) (ticket int64) {
+func (o *outbox) add(l outgoing) (ticket int64) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.queue = append(o.queue, l)
@@ -116,7 +117,7 @@ func (o *outbox) flush(ctx context.Context) error {
 func (o *outbox) wait(ctx context.Context, ready func() bool) error {
 	for {
 		o.mu.Lock()
-		ok, err, progress := ready(), o.err, o.progress
+		ok, err, changed := ready(), o.err, o.changed
 		o.mu.Unlock()
 		if ok {
 			return nil
@@ -126,7 +127,7 @@ func (o *outbox) wait(ctx context.Context, ready func() bool) error {
 		}
 		o.urgent.Notify()
 		select {
-		case <-progress:
+		case <-changed:
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
@@ -142,14 +143,14 @@ func (o *outbox) settle(n int, err error) {
 	}
 	clear(o.queue[:n])
 	o.queue, o.acked, o.err = o.queue[n:], o.acked+int64(n), err
-	close(o.progress)
-	o.progress = make(chan struct{})
+	close(o.changed)
+	o.changed = make(chan struct{})
 }
 
 // batch returns the head of the queue. A resend can be stored after later
 // messages of its batch, so a start closes a batch and an end opens one: a
 // source's frames are always stored between the two.
-func (o *outbox) batch() (batch []letter, more bool) {
+func (o *outbox) batch() (batch []outgoing, more bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	n, bytes := 0, 0
@@ -176,7 +177,7 @@ func (o *outbox) run(ctx context.Context) error {
 			}
 		}
 		for more := true; more; {
-			var batch []letter
+			var batch []outgoing
 			batch, more = o.batch()
 			if err := o.deliver(ctx, batch); err != nil {
 				return err
@@ -187,37 +188,29 @@ func (o *outbox) run(ctx context.Context) error {
 
 // deliver sends the batch, and again from its first unacknowledged message, until
 // all of it is stored.
-func (o *outbox) deliver(ctx context.Context, batch []letter) error {
+func (o *outbox) deliver(ctx context.Context, batch []outgoing) error {
 	lastHeard := time.Now()
-	for len(batch) > 0 {
+	return streams.Forever(ctx, func() error {
 		acked, err := o.send(ctx, batch)
 		if acked > 0 {
 			batch, lastHeard = batch[acked:], time.Now()
 			o.settle(acked, nil)
 		}
-		if err == nil {
-			continue
-		}
-		if o.patience > 0 {
-			if final := streams.Final(err); final != nil {
-				return final
-			}
-			if time.Since(lastHeard) > o.patience {
-				return fmt.Errorf("the broker has acknowledged nothing for %v (%w); if it is up, its disk may be full: %s", o.patience, err, streams.MakeRoom)
-			}
-		}
-		if o.repair != nil && errors.Is(err, jetstream.ErrNoStreamResponse) {
+		switch {
+		case o.repair != nil && errors.Is(err, jetstream.ErrNoStreamResponse):
 			_, _ = o.repair(ctx) // The next attempt shows whether it worked.
+		case err == nil || o.patience == 0:
+		case streams.Final(err) != nil:
+			return backoff.Permanent(streams.Final(err))
+		case time.Since(lastHeard) > o.patience:
+			return backoff.Permanent(fmt.Errorf("the broker has acknowledged nothing for %v (%w); if it is up, its disk may be full: %s", o.patience, err, streams.MakeRoom))
 		}
-		if !streams.Sleep(ctx, streams.Pause) {
-			return errClosed
-		}
-	}
-	return nil
+		return err
+	})
 }
 
 // send returns how many messages were acknowledged before the first that was not.
-func (o *outbox) send(ctx context.Context, batch []letter) (acked int, err error) {
+func (o *outbox) send(ctx context.Context, batch []outgoing) (acked int, err error) {
 	if nc := o.js.Conn(); nc.IsReconnecting() {
 		return 0, nats.ErrDisconnected
 	}

@@ -61,7 +61,7 @@ type Publisher struct {
 
 // published is how far a track has got.
 type published struct {
-	last    position
+	last    index
 	dropped int
 	gap     bool // the latest frame was dropped
 }
@@ -109,7 +109,7 @@ func (p *Publisher) Write(ctx context.Context, m *Message) error {
 	if msg == nil {
 		return err
 	}
-	ticket := box.add(letter{msg, m.Type})
+	ticket := box.add(outgoing{msg, m.Type})
 	if m.Type != TypeEnd {
 		return nil
 	}
@@ -153,7 +153,7 @@ func (p *Publisher) prepare(m *Message, drop bool) (*nats.Msg, error) {
 	if m.Type != TypeStart && track.last != sent.usualAfter() {
 		msg.Header.Set(afterHeader, strconv.FormatInt(int64(track.last), 10))
 	}
-	track.last, track.gap = m.position(), false
+	track.last, track.gap = m.index(), false
 	if m.Type == TypeEnd {
 		delete(p.tracks, key)
 	}

@@ -7,13 +7,12 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
-// saveInterval is how often a busy durable subscriber stores its place.
+// saveInterval is how often a busy durable subscriber stores its checkpoint.
 const saveInterval = 250 * time.Millisecond
 
 // ErrStop from a handler makes Each return nil. The message counts as handled.
@@ -22,18 +21,11 @@ var ErrStop = errors.New("stop reading")
 // Subscriber delivers each track's messages once and in order, whatever repeats
 // and late resends the broker holds. Subscribers do not affect each other.
 type Subscriber struct {
-	options Subscription
-	streams map[*reader]*reading
-	place   *place // nil unless durable
-	changed bool   // since the place was stored
-}
-
-// reading is what the Subscriber has made of one stream.
-type reading struct {
-	*sorter
-	handled mark
-	// handledAt is when that was, on our clock; it is kept only while messages are held.
-	handledAt time.Time
+	options    Subscription
+	js         *streams.Client
+	readers    []*reader
+	checkpoint *checkpoint // nil unless durable
+	changed    bool        // since the checkpoint was stored
 }
 
 // Subscribe fixes where reading begins, creating the streams if they are not
@@ -49,44 +41,36 @@ func Subscribe(ctx context.Context, nc *nats.Conn, options Subscription) (*Subsc
 	if err != nil {
 		return nil, err
 	}
-	s := &Subscriber{options: options, streams: map[*reader]*reading{}}
+	s := &Subscriber{options: options, js: js}
 	if options.Durable != "" {
-		if s.place, err = loadPlace(ctx, js, options.Durable, options.Shard); err != nil {
+		if s.checkpoint, err = loadCheckpoint(ctx, js, options.Durable, options.Shard); err != nil {
 			return nil, err
 		}
 	}
 	for _, name := range []string{streams.Clips, streams.Live} {
-		s.addStream(js, name, js.State(name))
+		s.readers = append(s.readers, s.newReader(name))
 	}
-	// Storing the place now claims the name, and keeps what comes before the first message.
+	// Storing the checkpoint now claims the name, and keeps what comes before the first message.
 	s.changed = true
 	return s, s.save(ctx, nil)
 }
 
-func (s *Subscriber) addStream(js jetstream.JetStream, name string, now jetstream.StreamState) {
+func (s *Subscriber) newReader(stream string) *reader {
 	o := &s.options
-	r := &reader{js: js, name: name, subject: o.subject(name), wants: o.filter(), since: o.Since, spoiled: map[string]bool{}}
-	state := &reading{sorter: newSorter(o.Replay && o.Since.IsZero())}
-	if !o.Replay && o.Since.IsZero() {
-		r.at = mark{now.LastSeq, now.LastTime}
+	r := &reader{sorter: newSorter(o.Replay && o.Since.IsZero()), Range: o.part(s.js, stream, o.subject(stream))}
+	if s.checkpoint != nil {
+		s.checkpoint.restore(r)
 	}
-	if s.place != nil {
-		s.place.restore(r, state.sorter)
-	}
-	if o.StopAtEnd {
-		r.until = max(now.LastSeq, 1)
-	}
-	state.handled = r.at
-	s.streams[r] = state
+	return r
 }
 
-// Saved returns the state that Subscription.Save gave when the place was last
+// Saved returns the state that Subscription.Save gave when the checkpoint was last
 // stored, or nil.
 func (s *Subscriber) Saved() []byte {
-	if s.place == nil {
+	if s.checkpoint == nil {
 		return nil
 	}
-	return s.place.State
+	return s.checkpoint.State
 }
 
 // Each calls handle with one message at a time, which is handle's to keep. It
@@ -97,10 +81,10 @@ func (s *Subscriber) Each(ctx context.Context, handle func(*Message) error) erro
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 
-	events := make(chan event, 64)
+	deliveries := make(chan delivery, 64)
 	readers, readersCtx := errgroup.WithContext(running)
-	for r, state := range s.streams {
-		state.deliver = func(m *Message) error {
+	for _, r := range s.readers {
+		r.deliver = func(m *Message) error {
 			if err := running.Err(); err != nil {
 				return err
 			}
@@ -111,15 +95,16 @@ func (s *Subscriber) Each(ctx context.Context, handle func(*Message) error) erro
 			}
 			return err
 		}
-		readers.Go(func() error { return r.run(readersCtx, events) })
+		part := r.Range
+		readers.Go(func() error { return r.read(readersCtx, s.js, part, s.options.filter(), deliveries) })
 	}
 	readErr := make(chan error, 1)
 	go func() {
 		readErr <- readers.Wait()
-		close(events)
+		close(deliveries)
 	}()
 
-	err := s.dispatch(running, events)
+	err := s.dispatch(running, deliveries)
 	if running.Err() != nil && errors.Is(err, running.Err()) {
 		err = nil
 	}
@@ -131,20 +116,20 @@ func (s *Subscriber) Each(ctx context.Context, handle func(*Message) error) erro
 	return err
 }
 
-func (s *Subscriber) dispatch(ctx context.Context, events <-chan event) error {
+func (s *Subscriber) dispatch(ctx context.Context, deliveries <-chan delivery) error {
 	tick := time.NewTicker(saveInterval)
 	defer tick.Stop()
 	for {
 		select {
-		case e, ok := <-events:
+		case d, ok := <-deliveries:
 			if !ok {
 				return s.finish(ctx)
 			}
-			if err := s.take(e); err != nil {
+			if err := s.take(d); err != nil {
 				return err
 			}
 		case <-tick.C:
-			// While the broker is away the place can wait.
+			// While the broker is away the checkpoint can wait.
 			if err := s.save(ctx, s.options.Save); err != nil && !errors.Is(err, streams.ErrUnavailable) {
 				return err
 			}
@@ -154,40 +139,28 @@ func (s *Subscriber) dispatch(ctx context.Context, events <-chan event) error {
 	}
 }
 
-func (s *Subscriber) take(e event) error {
-	state := s.streams[e.stream]
-	moved := e.at != state.handled
-	s.changed = s.changed || moved
+func (s *Subscriber) take(d delivery) error {
+	s.changed = s.changed || d.at != d.from.After || len(d.from.waiting) > 0
 	switch {
-	case e.malformed != nil:
-		s.options.Malformed(e.malformed)
-	case e.Message != nil && (s.options.Run == "" || e.Run == s.options.Run):
-		if err := state.add(e.stored); err != nil {
+	case d.malformed != nil:
+		s.options.Malformed(d.malformed)
+	case d.Message != nil && (s.options.Run == "" || d.Run == s.options.Run):
+		if err := d.from.add(d.stored); err != nil {
 			return err
 		}
 	}
-	state.handled = e.at
-	if len(state.held) == 0 {
-		return nil
-	}
-
-	// The stream's clock is that of its last message, and runs on while it is drained.
-	s.changed = true
-	if moved {
-		state.handledAt = time.Now()
-	}
-	return state.expire(e.at.Time.Add(time.Since(state.handledAt)))
+	return d.from.advance(d.at)
 }
 
 // finish delivers what StopAtEnd leaves waiting for a missing frame, unless a
 // durable subscriber can go on waiting next time.
 func (s *Subscriber) finish(ctx context.Context) error {
-	if s.place != nil || ctx.Err() != nil {
+	if s.checkpoint != nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	for _, state := range s.streams {
-		for key := range state.held {
-			if err := state.release(key, true); err != nil {
+	for _, r := range s.readers {
+		for key := range r.waiting {
+			if err := r.release(key, true); err != nil {
 				return err
 			}
 		}
@@ -196,18 +169,18 @@ func (s *Subscriber) finish(ctx context.Context) error {
 }
 
 func (s *Subscriber) save(ctx context.Context, state func(context.Context) ([]byte, error)) (err error) {
-	if s.place == nil || !s.changed {
+	if s.checkpoint == nil || !s.changed {
 		return nil
 	}
 	if state != nil {
-		if s.place.State, err = state(ctx); err != nil {
+		if s.checkpoint.State, err = state(ctx); err != nil {
 			return err
 		}
 	}
-	for r, state := range s.streams {
-		s.place.record(r, state)
+	for _, r := range s.readers {
+		s.checkpoint.record(r)
 	}
-	if err := s.place.store(ctx); err != nil {
+	if err := s.checkpoint.store(ctx); err != nil {
 		return err
 	}
 	s.changed = false

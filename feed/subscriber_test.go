@@ -15,7 +15,7 @@ import (
 	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 )
 
-func open(t *testing.T, nc *nats.Conn) *streams.Store {
+func open(t *testing.T, nc *nats.Conn) *streams.Client {
 	t.Helper()
 	js, err := streams.Open(t.Context(), nc, 0)
 	if err != nil {

@@ -31,19 +31,31 @@ type Subscription struct {
 	Shard Shard
 
 	// Durable, if set, is a name under which the broker keeps this subscriber's
-	// place, one for each Shard. The same name resumes there, whatever Replay and
+	// checkpoint, one for each Shard. The same name resumes there, whatever Replay and
 	// Since say. After a clean stop nothing is repeated; after a crash, what was
 	// handled in the last quarter of a second may be.
 	Durable string
-	// Save, if set, is called before a durable subscriber's place is stored, and
+	// Save, if set, is called before a durable subscriber's checkpoint is stored, and
 	// never during the handler. It makes the handler's work safe, and may return
-	// up to 256 KiB of state to store with the place: see Subscriber.Saved.
+	// up to 256 KiB of state to store with the checkpoint: see Subscriber.Saved.
 	Save func(context.Context) (state []byte, err error)
 
 	// Malformed is told of each message that is skipped as unreadable. Default: log it.
 	Malformed func(error)
 	// Replicas is for streams that have to be created. Default: 3 on a cluster, else 1.
 	Replicas int
+}
+
+// part is the range of a stream that is wanted.
+func (s *Subscription) part(js *streams.Client, stream, subject string) streams.Range {
+	part, now := streams.Range{Stream: stream, Subject: subject, Since: s.Since}, js.State(stream)
+	if !s.Replay && s.Since.IsZero() {
+		part.After = streams.Cursor{Sequence: now.LastSeq, Time: now.LastTime}
+	}
+	if s.StopAtEnd {
+		part.Until = max(now.LastSeq, 1)
+	}
+	return part
 }
 
 // subject is as much of the choice as one filter can say: servers before 2.10

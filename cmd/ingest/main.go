@@ -13,9 +13,10 @@ type commands struct {
 	CameraProcess cameraProcessCommand `cmd:"" hidden:""`
 
 	queueCommands `embed:""`
+
+	EmbeddedBroker embedded.Command `cmd:"" hidden:""`
 }
 
 func main() {
-	embedded.Main()
 	cli.Main("ingest", "Video in, motion features out.", &commands{})
 }

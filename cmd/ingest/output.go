@@ -69,19 +69,14 @@ func fingerprint(p *pipeline.Pipeline, sequenceRate float64) string {
 }
 
 func (o *output) publish(ctx context.Context, flags broker.Flags, run string) error {
-	nc, err := flags.Connect(ctx)
+	p, err := newPublisher(ctx, flags)
 	if err != nil {
 		return err
 	}
-	publisher, err := feed.NewPublisher(ctx, nc, feed.PublisherOptions{Replicas: flags.Replicas})
-	if err != nil {
-		nc.Close()
-		return err
-	}
-	o.sinks, o.nats = append(o.sinks, publisher), nc
-	o.closers = append(o.closers, func(context.Context) error { defer nc.Close(); return publisher.Close() })
+	o.sinks, o.nats = append(o.sinks, p), p.nc
+	o.closers = append(o.closers, func(context.Context) error { return p.Close() })
 	if flags.Embedded() {
-		fmt.Fprintf(os.Stderr, "Publishing to the embedded broker at %s. Follow or replay with: reduce tail --run %s\n", broker.URL(nc), run)
+		fmt.Fprintf(os.Stderr, "Publishing to the embedded broker at %s. Follow or replay with: reduce tail --run %s\n", broker.URL(p.nc), run)
 	}
 	return nil
 }

@@ -57,7 +57,8 @@ func (c *workCommand) Run(ctx context.Context) error {
 		Open: func(ctx context.Context, path string) (pipeline.Source, error) {
 			return video.Open(ctx, path, video.WithThreads(video.ThreadsFor(jobs)))
 		},
-		Warn: func(err error) { fmt.Fprintf(os.Stderr, "ingest: %v\n", err) },
+		Publisher: func(ctx context.Context) (queue.Publisher, error) { return newPublisher(ctx, c.NATS) },
+		Warn:      func(err error) { fmt.Fprintf(os.Stderr, "ingest: %v\n", err) },
 		Report: func(r queue.Record) {
 			if r.State == queue.Failed || r.State == queue.Damaged {
 				unwell.Store(true)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/service"
-	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/internal/app/cli"
 	"github.com/kinesix/kinesix/internal/bus/broker"
 	"github.com/kinesix/kinesix/internal/bus/broker/embedded"
@@ -88,13 +87,11 @@ func (c *serveCommand) serve(ctx context.Context) error {
 		}
 		defer stop()
 	}
-	if s.NATS, err = c.NATS.Connect(ctx); err != nil {
+	p, err := newPublisher(ctx, c.NATS)
+	if err != nil {
 		return err
 	}
-	defer s.NATS.Close()
-	if s.Publisher, err = feed.NewPublisher(ctx, s.NATS, feed.PublisherOptions{Replicas: c.NATS.Replicas}); err != nil {
-		return err
-	}
+	s.NATS, s.Publisher = p.nc, p.Publisher
 	s.Log.Info("serving", "page", s.Page.URL(), "broker", broker.URL(s.NATS), "cameras", len(s.Cameras))
-	return errors.Join(s.Run(ctx), s.Publisher.Close())
+	return errors.Join(s.Run(ctx), p.Close())
 }

@@ -15,9 +15,10 @@ type commands struct {
 	Serve  serveCommand  `cmd:"" help:"Republish messages that carry the 24 channels, reduced by another bank."`
 
 	bankCommands `embed:""`
+
+	EmbeddedBroker embedded.Command `cmd:"" hidden:""`
 }
 
 func main() {
-	embedded.Main()
 	cli.Main("reduce", "Read Kinesix's features from NATS, and learn, apply and inspect the banks that make them.", &commands{})
 }

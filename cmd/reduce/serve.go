@@ -17,7 +17,7 @@ type serveCommand struct {
 
 	selection `embed:""`
 
-	Durable string `placeholder:"NAME" help:"The name under which its place is kept. Default: made from the bank and the selection."`
+	Durable string `placeholder:"NAME" help:"The name under which its checkpoint is kept. Default: made from the bank and the selection."`
 }
 
 func (*serveCommand) Help() string {

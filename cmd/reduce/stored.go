@@ -18,8 +18,8 @@ import (
 	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
-// withHoldings connects, and calls use with what is stored and its size in bytes.
-func withHoldings(ctx context.Context, flags broker.Flags, use func(*streams.Store, []streams.Holding, uint64) error) error {
+// withSubjects connects, and calls use with what is stored and its size in bytes.
+func withSubjects(ctx context.Context, flags broker.Flags, use func(*streams.Client, []streams.StoredSubject, uint64) error) error {
 	nc, err := flags.Connect(ctx)
 	if err != nil {
 		return err
@@ -29,11 +29,11 @@ func withHoldings(ctx context.Context, flags broker.Flags, use func(*streams.Sto
 	if err != nil {
 		return err
 	}
-	holdings, bytes, err := js.Holdings(ctx)
+	subjects, bytes, err := js.Subjects(ctx)
 	if err != nil {
 		return err
 	}
-	return use(js, holdings, bytes)
+	return use(js, subjects, bytes)
 }
 
 type listCommand struct {
@@ -41,7 +41,7 @@ type listCommand struct {
 	NATS broker.Flags `embed:""`
 }
 
-// listed is a holding, and how its latest run stands.
+// listed is a stored subject, and how its latest run stands.
 type listed struct {
 	Source   string    `json:"source"`
 	Kind     string    `json:"kind"`
@@ -53,13 +53,13 @@ type listed struct {
 }
 
 func (c *listCommand) Run(ctx context.Context) error {
-	return withHoldings(ctx, c.NATS, func(js *streams.Store, holdings []streams.Holding, bytes uint64) error {
+	return withSubjects(ctx, c.NATS, func(js *streams.Client, subjects []streams.StoredSubject, bytes uint64) error {
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-		if !c.JSON && len(holdings) > 0 {
+		if !c.JSON && len(subjects) > 0 {
 			fmt.Fprintln(table, "SOURCE\tKIND\tBANK\tMESSAGES\tLAST STORED\tLAST RUN\tSTATUS")
 		}
-		for _, h := range holdings {
-			row, err := describeHolding(ctx, js, h)
+		for _, h := range subjects {
+			row, err := describeSubject(ctx, js, h)
 			if err != nil {
 				return err
 			}
@@ -79,8 +79,8 @@ func (c *listCommand) Run(ctx context.Context) error {
 	})
 }
 
-func describeHolding(ctx context.Context, js *streams.Store, h streams.Holding) (listed, error) {
-	last, err := js.Last(ctx, h)
+func describeSubject(ctx context.Context, js *streams.Client, h streams.StoredSubject) (listed, error) {
+	last, err := js.LastMsg(ctx, h)
 	if err != nil {
 		return listed{}, fmt.Errorf("%s: %w", h.Source, err)
 	}
@@ -111,13 +111,13 @@ func (c *removeCommand) Run(ctx context.Context) error {
 	if c.All == (len(c.Sources) > 0) {
 		return cli.Usagef("name the sources to remove, or give --all")
 	}
-	return withHoldings(ctx, c.NATS, func(js *streams.Store, holdings []streams.Holding, _ uint64) (err error) {
+	return withSubjects(ctx, c.NATS, func(js *streams.Client, subjects []streams.StoredSubject, _ uint64) (err error) {
 		removed := map[string]bool{}
-		for _, h := range holdings {
+		for _, h := range subjects {
 			if !c.All && !slices.Contains(c.Sources, h.Source) || c.Bank != "" && c.Bank != h.Bank {
 				continue
 			}
-			if err := js.Remove(ctx, h); err != nil {
+			if err := js.Purge(ctx, h); err != nil {
 				return fmt.Errorf("%s: %w", h.Source, err)
 			}
 			removed[h.Source] = true

@@ -9,10 +9,6 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// HomeVariable in a program's environment tells it to be the embedded broker
-// and names its Home.
-const HomeVariable = "KINESIX_BE_BROKER"
-
 // Home is the folder of the embedded broker: its store, its locks and its address.
 type Home string
 

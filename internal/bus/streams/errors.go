@@ -1,11 +1,9 @@
 package streams
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -25,15 +23,6 @@ const (
 	codeStorage          = 10047
 	codeStoreFailed      = 10077
 	codeStreamMaxBytes   = 10122
-)
-
-const (
-	// Patience is how long the broker may stay silent before a command gives up.
-	Patience = 30 * time.Second
-	// Timeout is how long one request may take before it is made again.
-	Timeout = 3 * time.Second
-	// Pause lies between attempts.
-	Pause = 100 * time.Millisecond
 )
 
 // Final returns err, with advice, if trying again cannot help, and otherwise nil.
@@ -67,34 +56,6 @@ func Final(err error) error {
 	return nil
 }
 
-// Retry makes a request until it succeeds, fails for good, or Patience runs out.
-// That rides out a restart of the broker or the election of a leader.
-func Retry[T any](ctx context.Context, request func(context.Context) (T, error)) (T, error) {
-	for deadline := time.Now().Add(Patience); ; {
-		attempt, cancel := context.WithTimeout(ctx, Timeout)
-		result, err := request(attempt)
-		cancel()
-		if err == nil {
-			return result, nil
-		}
-		if final := Final(err); final != nil {
-			return result, final
-		}
-		if time.Now().After(deadline) {
-			return result, giveUp(err)
-		}
-		if !Sleep(ctx, Pause) {
-			return result, ctx.Err()
-		}
-	}
-}
-
-// Do is Retry for a request without a result.
-func Do(ctx context.Context, request func(context.Context) error) error {
-	_, err := Retry(ctx, func(ctx context.Context) (struct{}, error) { return struct{}{}, request(ctx) })
-	return err
-}
-
 // ErrUnavailable is wrapped by Retry's error when Patience runs out.
 var ErrUnavailable = errors.New("JetStream is not available")
 
@@ -104,14 +65,4 @@ func giveUp(err error) error {
 		hint = "a cluster of fewer than three servers needs --replicas"
 	}
 	return fmt.Errorf("%w after %v (%w): %s", ErrUnavailable, Patience, err, hint)
-}
-
-// Sleep waits, and reports false if ctx ended first.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

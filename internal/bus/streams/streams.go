@@ -41,8 +41,8 @@ func Kind(stream string) string {
 	return "clip"
 }
 
-// Store is JetStream with the streams of features in place.
-type Store struct {
+// Client is JetStream with the streams of features in place.
+type Client struct {
 	jetstream.JetStream
 	replicas int
 	streams  map[string]jetstream.Stream
@@ -51,7 +51,7 @@ type Store struct {
 // Open creates the streams of features, with so many replicas, if they are not
 // there. It never changes a stream that is, so an operator's limits stand. With
 // replicas 0, a cluster gets 3.
-func Open(ctx context.Context, nc *nats.Conn, replicas int) (*Store, error) {
+func Open(ctx context.Context, nc *nats.Conn, replicas int) (*Client, error) {
 	js, err := jetstream.New(nc)
 	if err != nil {
 		return nil, err
@@ -65,25 +65,25 @@ func Open(ctx context.Context, nc *nats.Conn, replicas int) (*Store, error) {
 	if replicas == 0 && nc.ConnectedClusterName() != "" {
 		replicas = 3
 	}
-	s := &Store{js, max(replicas, 1), map[string]jetstream.Stream{}}
-	s.streams[Clips], err = s.Ensure(ctx, jetstream.StreamConfig{
+	c := &Client{js, max(replicas, 1), map[string]jetstream.Stream{}}
+	c.streams[Clips], err = c.Ensure(ctx, jetstream.StreamConfig{
 		Name: Clips, Description: "Kinesix: features of clips, kept until removed",
 		Subjects: []string{Subject(Clips, "*", "*")}, Discard: jetstream.DiscardNew,
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.streams[Live], err = s.EnsureLive(ctx)
-	return s, err
+	c.streams[Live], err = c.EnsureLive(ctx)
+	return c, err
 }
 
 // Ensure returns the stream, creating it if it is not there.
-func (s *Store) Ensure(ctx context.Context, config jetstream.StreamConfig) (jetstream.Stream, error) {
-	config.Replicas = s.replicas
+func (c *Client) Ensure(ctx context.Context, config jetstream.StreamConfig) (jetstream.Stream, error) {
+	config.Replicas = c.replicas
 	stream, err := Retry(ctx, func(ctx context.Context) (jetstream.Stream, error) {
-		stream, err := s.Stream(ctx, config.Name)
+		stream, err := c.Stream(ctx, config.Name)
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
-			return s.CreateStream(ctx, config)
+			return c.CreateStream(ctx, config)
 		}
 		return stream, err
 	})
@@ -96,7 +96,7 @@ func (s *Store) Ensure(ctx context.Context, config jetstream.StreamConfig) (jets
 // EnsureLive creates the stream for cameras if it is not there. A server does not
 // tell clients its size, but refuses a stream that would not fit: so this finds
 // a size that fits, and keeps a share of it.
-func (s *Store) EnsureLive(ctx context.Context) (jetstream.Stream, error) {
+func (c *Client) EnsureLive(ctx context.Context) (jetstream.Stream, error) {
 	config := jetstream.StreamConfig{
 		Name: Live, Description: "Kinesix: recent features of cameras",
 		Subjects: []string{Subject(Live, "*", "*")}, MaxAge: LiveAge,
@@ -108,7 +108,7 @@ func (s *Store) EnsureLive(ctx context.Context) (jetstream.Stream, error) {
 		// The description marks a stream whose size is not yet settled.
 		trial := config
 		trial.Description += " (being sized)"
-		stream, err := s.Ensure(ctx, trial)
+		stream, err := c.Ensure(ctx, trial)
 		if errors.Is(err, ErrFull) && config.MaxBytes > smallest {
 			continue
 		}
@@ -117,16 +117,16 @@ func (s *Store) EnsureLive(ctx context.Context) (jetstream.Stream, error) {
 		}
 		settled := stream.CachedInfo().Config
 		settled.Description, settled.MaxBytes = config.Description, settled.MaxBytes/liveShare
-		return Retry(ctx, func(ctx context.Context) (jetstream.Stream, error) { return s.UpdateStream(ctx, settled) })
+		return Retry(ctx, func(ctx context.Context) (jetstream.Stream, error) { return c.UpdateStream(ctx, settled) })
 	}
 }
 
 // Bucket returns a key-value bucket, creating it if it is not there.
-func (s *Store) Bucket(ctx context.Context, name, description string) (jetstream.KeyValue, error) {
+func (c *Client) Bucket(ctx context.Context, name, description string) (jetstream.KeyValue, error) {
 	bucket, err := Retry(ctx, func(ctx context.Context) (jetstream.KeyValue, error) {
-		bucket, err := s.KeyValue(ctx, name)
+		bucket, err := c.KeyValue(ctx, name)
 		if errors.Is(err, jetstream.ErrBucketNotFound) {
-			return s.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: name, Description: description, Replicas: s.replicas})
+			return c.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: name, Description: description, Replicas: c.replicas})
 		}
 		return bucket, err
 	})
@@ -138,7 +138,7 @@ func (s *Store) Bucket(ctx context.Context, name, description string) (jetstream
 
 // Latest reads a key from the bucket's leader; Get may be answered by a replica
 // that lags. A key that is absent or deleted has no value.
-func (s *Store) Latest(ctx context.Context, bucket jetstream.KeyValue, key string) (value []byte, revision uint64, err error) {
+func (c *Client) Latest(ctx context.Context, bucket jetstream.KeyValue, key string) (value []byte, revision uint64, err error) {
 	request, err := json.Marshal(map[string]string{"last_by_subj": "$KV." + bucket.Bucket() + "." + key})
 	if err != nil {
 		return nil, 0, err
@@ -151,7 +151,7 @@ func (s *Store) Latest(ctx context.Context, bucket jetstream.KeyValue, key strin
 		}
 	}
 	err = Do(ctx, func(ctx context.Context) error {
-		reply, err := s.Conn().RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET.KV_"+bucket.Bucket(), request)
+		reply, err := c.Conn().RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET.KV_"+bucket.Bucket(), request)
 		if err != nil {
 			return err
 		}

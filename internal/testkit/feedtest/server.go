@@ -114,6 +114,7 @@ func Embedded(tb testing.TB) broker.Home {
 	tb.Helper()
 	tb.Setenv("XDG_STATE_HOME", tb.TempDir())
 	tb.Setenv("NATS_URL", "")
+	tb.Setenv("PATH", filepath.Dir(testbin.Path(tb, "cmd/reduce"))+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	home, err := broker.FindHome()
 	if err != nil {
 		tb.Fatal(err)

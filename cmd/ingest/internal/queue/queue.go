@@ -25,15 +25,14 @@ const (
 
 // Queue is the queue of clips on one broker.
 type Queue struct {
-	js       *streams.Store
-	replicas int
-	stream   jetstream.Stream
-	records  jetstream.KeyValue
+	js      *streams.Client
+	stream  jetstream.Stream
+	records jetstream.KeyValue
 }
 
 // Open creates the queue, with so many replicas, if it is not there.
 func Open(ctx context.Context, nc *nats.Conn, replicas int) (q *Queue, err error) {
-	q = &Queue{replicas: replicas}
+	q = new(Queue)
 	if q.js, err = streams.Open(ctx, nc, replicas); err != nil {
 		return nil, err
 	}

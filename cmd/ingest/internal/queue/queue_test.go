@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -83,7 +84,10 @@ func (f *faulty) Read(ctx context.Context, into *picture.Frame) error {
 func (b *bench) work(ctx context.Context, fault func(frame int) error) error {
 	return b.queue.Work(ctx, Worker{
 		Name: "w", Roots: must(NewRoots([]string{b.dir})), Jobs: 2, Tries: 2, Lease: time.Minute, UntilEmpty: true,
-		Open:   func(context.Context, string) (pipeline.Source, error) { return play(fault), nil },
+		Open: func(context.Context, string) (pipeline.Source, error) { return play(fault), nil },
+		Publisher: func(ctx context.Context) (Publisher, error) {
+			return feed.NewPublisher(ctx, b.nc, feed.PublisherOptions{})
+		},
 		Report: func(Record) {}, Warn: func(err error) { b.Log(err) },
 	})
 }
@@ -222,6 +226,18 @@ func TestSettingsTooLargeForAMessageAreRefused(t *testing.T) {
 	if n, err := b.queue.Submit(t.Context(), b.p, []Clip{{"a", "/a"}}); n != 0 || err == nil || !strings.Contains(err.Error(), "fewer texture filters") {
 		t.Errorf("queued %d: %v", n, err)
 	}
+}
+
+func TestLeaseIsRenewedUntilFiveMinutesWithoutAFrame(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var count atomic.Int64
+		began, ticks := time.Now(), 0
+		time.AfterFunc(4*time.Minute-time.Millisecond, func() { count.Add(1) })
+		whileMoving(t.Context(), time.Second, &count, func(int) { ticks++ })
+		if took := time.Since(began); took != 9*time.Minute || ticks != 9*60 {
+			t.Errorf("with a frame after four minutes, renewed %d times in %v", ticks, took)
+		}
+	})
 }
 
 func TestStoredFormats(t *testing.T) {

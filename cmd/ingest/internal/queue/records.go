@@ -130,8 +130,9 @@ func (q *Queue) Wait(ctx context.Context, run string) ([]Record, error) {
 		if err != nil || !slices.ContainsFunc(records, func(r Record) bool { return !r.State.Final() }) {
 			return records, err
 		}
-		// A long list is read less often.
-		if !streams.Sleep(ctx, streams.Pause+20*min(time.Since(began), time.Second)) {
+		select {
+		case <-time.After(streams.Pause + 20*min(time.Since(began), time.Second)): // A long list is read less often.
+		case <-ctx.Done():
 			return nil, errors.New("interrupted before the clips had finished")
 		}
 	}

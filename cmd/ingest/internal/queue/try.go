@@ -33,7 +33,7 @@ type try struct {
 	msg       jetstream.Msg
 	job       job
 	record    Record
-	publisher *feed.Publisher
+	publisher Publisher
 
 	frames    atomic.Int64
 	brokerErr error
@@ -54,7 +54,7 @@ func (w *worker) take(ctx context.Context, msg jetstream.Msg) (err error) {
 	if t.record.State.Final() { // Its worker died just before acknowledging it.
 		return streams.Do(ctx, msg.DoubleAck)
 	}
-	if t.publisher, err = feed.NewPublisher(ctx, w.js.Conn(), feed.PublisherOptions{Replicas: w.replicas}); err != nil {
+	if t.publisher, err = w.Publisher(ctx); err != nil {
 		return errors.Join(err, msg.Nak())
 	}
 	defer t.publisher.Close()
@@ -90,10 +90,10 @@ func (t *try) run(ctx context.Context) pipeline.Result {
 	}
 
 	var renewing sync.WaitGroup
-	done := make(chan struct{})
-	renewing.Go(func() { t.renew(ctx, done) })
+	running, stop := context.WithCancel(ctx)
+	renewing.Go(func() { t.renew(running) })
 	defer renewing.Wait()
-	defer close(done)
+	defer stop()
 	return p.Run(ctx, pipeline.Job{Source: t.job.Source, Path: t.job.Path, Open: t.open}, t)
 }
 
@@ -130,28 +130,32 @@ func (t *try) settledBy(status feed.Status) bool {
 	return status == feed.Complete || status == feed.Damaged || status == feed.Failed && t.record.Tries >= t.Tries
 }
 
-// renew keeps the job from other workers, and its record current, until done.
-// Errors can pass: at worst the clip is read twice.
-func (t *try) renew(ctx context.Context, done <-chan struct{}) {
+// renew keeps the job from other workers, and its record current, until ctx ends
+// or the clip stalls. Errors can pass: at worst the clip is read twice.
+func (t *try) renew(ctx context.Context) {
 	const longest = time.Second // whatever lease another worker has set since
-	tick := time.NewTicker(min(t.Lease/4, longest))
-	defer tick.Stop()
-	record, moved := t.record, time.Now()
-	for {
-		select {
-		case <-done:
-			return
-		case <-tick.C:
-		}
-		frames := int(t.frames.Load())
-		if frames != record.Frames || time.Since(moved) < stalled {
-			_ = t.msg.InProgress()
-		}
+	record := t.record
+	whileMoving(ctx, min(t.Lease/4, longest), &t.frames, func(frames int) {
+		_ = t.msg.InProgress()
 		if frames != record.Frames {
-			record.Frames, moved = frames, time.Now()
+			record.Frames = frames
 			saving, cancel := context.WithTimeout(ctx, longest)
+			defer cancel()
 			_ = t.save(saving, record)
-			cancel()
+		}
+	})
+}
+
+// whileMoving calls tick at intervals, until ctx ends or the count has stalled.
+func whileMoving(ctx context.Context, interval time.Duration, count *atomic.Int64, tick func(count int)) {
+	for last, moved := count.Load(), time.Now(); time.Since(moved) < stalled; tick(int(last)) {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(interval):
+		}
+		if now := count.Load(); now != last {
+			last, moved = now, time.Now()
 		}
 	}
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
@@ -23,12 +25,20 @@ const (
 	untilEmptyWait = 50 * time.Millisecond
 )
 
+// Publisher stores the messages of one try.
+type Publisher interface {
+	pipeline.Sink
+	io.Closer
+}
+
 // Worker says how to work. Every field is needed.
 type Worker struct {
 	Name  string
 	Roots Roots
 	// Open decodes a file that lies under the Roots.
 	Open func(ctx context.Context, path string) (pipeline.Source, error)
+	// Publisher is called for each try, since one that has failed stays so.
+	Publisher func(context.Context) (Publisher, error)
 	// Jobs is how many clips to run at a time.
 	Jobs int
 	// Tries is how often a clip may fail, or kill its worker, before it is set aside.
@@ -75,22 +85,25 @@ func (q *Queue) Work(ctx context.Context, options Worker) (err error) {
 // serve runs one clip after another.
 func (w *worker) serve(ctx context.Context) error {
 	var lastWarned time.Time
-	for lastHeard := time.Now(); ctx.Err() == nil; {
-		empty, err := w.step(ctx)
-		switch {
-		case empty:
-			return nil
-		case err == nil || ctx.Err() != nil:
-			lastHeard = time.Now()
-		case errors.Is(err, streams.ErrFull), errors.Is(err, feed.ErrNewerSchema), errors.Is(err, nats.ErrConnectionClosed),
-			w.UntilEmpty && time.Since(lastHeard) > streams.Patience:
-			return err
-		default:
-			if time.Since(lastWarned) > streams.Patience {
+	for empty := false; !empty; {
+		began := time.Now()
+		err := streams.Forever(ctx, func() (err error) {
+			switch empty, err = w.step(ctx); {
+			case err == nil || ctx.Err() != nil:
+			case errors.Is(err, streams.ErrFull), errors.Is(err, feed.ErrNewerSchema), errors.Is(err, nats.ErrConnectionClosed),
+				w.UntilEmpty && time.Since(began) > streams.Patience:
+				return backoff.Permanent(err)
+			case time.Since(lastWarned) > streams.Patience:
 				lastWarned = time.Now()
 				w.Warn(err)
 			}
-			streams.Sleep(ctx, time.Second)
+			return err
+		})
+		if ctx.Err() != nil {
+			return nil
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -43,23 +43,17 @@ type service struct {
 	Options
 	publisher *feed.Publisher
 	tracks    tracks
-	banks     map[string]loaded // by model
 	counts    Counts
 }
 
-type loaded struct {
-	bank *filters.Bank
-	err  error
-}
-
-// Serve runs until ctx ends. Its place in the input is stored only once the
+// Serve runs until ctx ends. Its checkpoint in the input is stored only once the
 // output up to there is acknowledged, so a restart loses nothing.
 func Serve(ctx context.Context, nc *nats.Conn, options Options) (Counts, error) {
 	publisher, err := feed.NewPublisher(ctx, nc, feed.PublisherOptions{Replicas: options.From.Replicas, Lossless: true, Patience: math.MaxInt64})
 	if err != nil {
 		return Counts{}, err
 	}
-	s := &service{Options: options, publisher: publisher, banks: map[string]loaded{}}
+	s := &service{Options: options, publisher: publisher}
 	err = s.serve(ctx, nc)
 	if closeErr := publisher.Close(); err == nil {
 		err = closeErr
@@ -73,7 +67,7 @@ func (s *service) serve(ctx context.Context, nc *nats.Conn) error {
 	if err != nil {
 		return err
 	}
-	if err := s.tracks.restore(subscriber.Saved()); err != nil {
+	if s.tracks, err = restoreTracks(subscriber.Saved()); err != nil {
 		return err
 	}
 	s.Ready()
@@ -94,61 +88,27 @@ func (s *service) malformed(err error) {
 	s.Skipped(err)
 }
 
-func (s *service) bank(model string) (*filters.Bank, error) {
-	const plenty = 1000
-	l, ok := s.banks[model]
-	if !ok {
-		if len(s.banks) == plenty {
-			clear(s.banks)
-		}
-		l.bank, l.err = s.Bank(model)
-		s.banks[model] = l
-	}
-	return l.bank, l.err
-}
-
 func (s *service) handle(ctx context.Context, m *feed.Message) error {
 	carries := slices.ContainsFunc(m.Samples, func(s feed.Sample) bool { return s.Channels != nil })
-	bank, err := s.bank(m.Model)
+	bank, err := s.Bank(m.Model)
 	if err != nil && carries {
 		s.counts.Unsuited++
 		s.Skipped(fmt.Errorf("%s: %w", m.Source, err))
 	}
-	if bank == nil || bank.ID() == m.Bank {
+	if err != nil || bank.ID() == m.Bank {
 		return nil
 	}
 
 	key := m.Track()
 	track := s.tracks.get(key)
-	switch {
-	case len(m.Samples) > 0 && (carries || track.Carries):
-		if err := reduce(m, bank); err != nil {
-			s.malformed(fmt.Errorf("%s, frame %d: %w", m.Source, m.Frame, err))
-			return nil
-		}
-		track.Carries = true
-	case len(m.Samples) > 0:
+	bare := len(m.Samples) > 0 && !carries && !track.Open
+	if bare {
 		s.counts.Bare++
-		s.tracks.forget(key)
-		return nil
-	case !track.Carries && m.Type != feed.TypeEnd:
-		track.keep(m)
+	} else if err := reduce(m, bank); err != nil {
+		s.malformed(fmt.Errorf("%s, frame %d: %w", m.Source, m.Frame, err))
 		return nil
 	}
-	if track.Carries {
-		if err := s.forward(ctx, track, m, bank); err != nil {
-			return err
-		}
-	}
-	if m.Type == feed.TypeEnd {
-		s.tracks.forget(key)
-	}
-	return nil
-}
-
-// forward publishes what the track has kept, and then m.
-func (s *service) forward(ctx context.Context, track *track, m *feed.Message, bank *filters.Bank) error {
-	publish := func(m *feed.Message) error {
+	err = track.Pass(m, carries, func(m *feed.Message) error {
 		m.Bank, m.Frames = bank.ID(), track.Frames
 		err := s.publisher.Write(ctx, m)
 		if err == nil && m.Type == feed.TypeFrame {
@@ -156,13 +116,11 @@ func (s *service) forward(ctx context.Context, track *track, m *feed.Message, ba
 			s.counts.Reduced++
 		}
 		return err
+	})
+	if err == nil && (bare || m.Type == feed.TypeEnd) {
+		s.tracks.Remove(key)
 	}
-	for ; len(track.Kept) > 0; track.Kept = track.Kept[1:] {
-		if err := publish(track.Kept[0]); err != nil {
-			return err
-		}
-	}
-	return publish(m)
+	return err
 }
 
 // reduce replaces the features, and drops the channels so that no other service

@@ -19,7 +19,7 @@ func serve(t *testing.T, nc *nats.Conn, bank *filters.Bank) rebank.Counts {
 	counts, err := rebank.Serve(t.Context(), nc, rebank.Options{
 		Bank: func(model string) (*filters.Bank, error) {
 			if model == "other@000000" {
-				return nil, filters.ErrOtherModel
+				return bank, filters.ErrOtherModel // as Bank.Suits beside a loaded bank gives it
 			}
 			return bank, nil
 		},

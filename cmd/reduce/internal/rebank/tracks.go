@@ -4,83 +4,59 @@ import (
 	"bytes"
 	"compress/flate"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"maps"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/app/holdback"
 )
 
-const (
-	// A track is forgotten once this many newer ones have come since its last
-	// message, which only happens if its publisher died.
-	maxTracks = 5000
-	// maxKept is far more frames without samples than a source begins with.
-	maxKept = 1000
-)
+// A track is forgotten once this many others have been active since its last
+// message, which only happens if its publisher died.
+const maxTracks = 5000
 
-// track is a run that has not ended. Only its first samples show whether it
-// carries channels, so what comes before them is kept until then.
+// track is a run that has not ended.
 type track struct {
-	Carries bool            `json:"carries,omitempty"`
-	Frames  int             `json:"frames,omitempty"` // republished so far
-	Kept    []*feed.Message `json:"kept,omitempty"`
+	holdback.Gate
+	Frames int `json:"frames,omitempty"` // republished so far
 }
 
-func (t *track) keep(m *feed.Message) {
-	if len(t.Kept) < maxKept {
-		t.Kept = append(t.Kept, m)
-	}
-}
-
-// tracks has two generations. When the newer is full, the older is dropped.
 type tracks struct {
-	newer, older map[feed.Track]*track
-	deflater     *flate.Writer
+	*simplelru.LRU[feed.Track, *track]
 }
 
-func (t *tracks) get(key feed.Track) *track {
-	if found := t.newer[key]; found != nil {
-		return found
-	}
-	found := t.older[key]
-	if found == nil {
+func (t tracks) get(key feed.Track) *track {
+	found, ok := t.Get(key)
+	if !ok {
 		found = new(track)
+		t.Add(key, found)
 	}
-	if len(t.newer) >= maxTracks {
-		t.older, t.newer = t.newer, map[feed.Track]*track{}
-	}
-	t.newer[key] = found
 	return found
 }
 
-func (t *tracks) forget(key feed.Track) {
-	delete(t.newer, key)
-	delete(t.older, key)
-}
-
-// save compresses, so that a thousand cameras starting at once fit in a place.
-func (t *tracks) save() ([]byte, error) {
+// save compresses, so that a thousand cameras starting at once fit in a checkpoint.
+func (t tracks) save() ([]byte, error) {
 	all := map[feed.Track]*track{}
-	maps.Copy(all, t.older)
-	maps.Copy(all, t.newer)
-
-	var saved bytes.Buffer
-	t.deflater.Reset(&saved)
-	if err := json.NewEncoder(t.deflater).Encode(all); err != nil {
-		return nil, err
+	for _, key := range t.Keys() {
+		all[key], _ = t.Peek(key)
 	}
-	err := t.deflater.Close()
+	var saved bytes.Buffer
+	deflater, _ := flate.NewWriter(&saved, flate.BestSpeed) // Only an unknown level fails.
+	err := errors.Join(json.NewEncoder(deflater).Encode(all), deflater.Close())
 	return saved.Bytes(), err
 }
 
-// restore must come first. Its argument is empty or from save.
-func (t *tracks) restore(saved []byte) (err error) {
-	t.newer = map[feed.Track]*track{}
-	if t.deflater, err = flate.NewWriter(nil, flate.BestSpeed); err != nil || len(saved) == 0 {
-		return err
+// restoreTracks takes nothing, or what save gave.
+func restoreTracks(saved []byte) (tracks, error) {
+	var all map[feed.Track]*track
+	if err := json.NewDecoder(flate.NewReader(bytes.NewReader(saved))).Decode(&all); err != nil && len(saved) > 0 {
+		return tracks{}, fmt.Errorf("the checkpoint is not that of reduce serve: %w", err)
 	}
-	if err := json.NewDecoder(flate.NewReader(bytes.NewReader(saved))).Decode(&t.older); err != nil {
-		return fmt.Errorf("the stored place is not that of reduce serve: %w", err)
+	recent, err := simplelru.NewLRU[feed.Track, *track](maxTracks, nil)
+	for key, track := range all {
+		recent.Add(key, track)
 	}
-	return nil
+	return tracks{recent}, err
 }

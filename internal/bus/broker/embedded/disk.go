@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"io"
@@ -36,6 +37,16 @@ func (r *running) keepReserve() {
 		_, _ = io.CopyN(file, rand.Reader, size) // Zeros take no room on some file systems.
 		file.Close()
 	}
+}
+
+// watch keeps the server in working order until it is done, or ctx ends.
+func (r *running) watch(ctx context.Context, done func() bool) error {
+	for ; ctx.Err() == nil && !done(); time.Sleep(checkInterval) {
+		if err := r.mend(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // mend restarts the server if its store has failed, or is full and the disk may

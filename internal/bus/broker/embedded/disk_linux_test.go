@@ -47,7 +47,7 @@ func TestFullDiskIsAnErrorThatRemovingASourceCures(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, source := range []string{"old", "new"} {
-		if err := js.Remove(t.Context(), streams.Holding{Stream: streams.Clips, Bank: "orthonormal", Source: source}); err != nil {
+		if err := js.Purge(t.Context(), streams.StoredSubject{Stream: streams.Clips, Bank: "orthonormal", Source: source}); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -5,13 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"net"
-	"os"
-	"os/signal"
 	"strconv"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -27,26 +23,14 @@ const (
 	handover = 10 * time.Second
 )
 
-// Main must come first in main, and in TestMain if tests connect to the embedded
-// broker. If this process was started to be the broker, Main does not return.
-func Main() {
-	broker.SelfServing = true
-	home := broker.Home(os.Getenv(broker.HomeVariable))
-	if home == "" {
-		return
-	}
-	if err := serveDetached(home); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-	os.Exit(0)
+// Command is the hidden subcommand that a client starts when no broker is running.
+type Command struct {
+	Home broker.Home `arg:""`
 }
 
-// serveDetached serves on loopback until it is idle, dismissed or signalled.
-func serveDetached(home broker.Home) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-
+// Run serves on loopback until the broker is idle or dismissed, or ctx ends.
+func (c *Command) Run(ctx context.Context) error {
+	home := c.Home
 	lock := home.StoreLock()
 	defer lock.Close()
 	if mine, err := lock.TryLock(); !mine {
@@ -63,23 +47,12 @@ func serveDetached(home broker.Home) error {
 
 	// Clients that came and went between two checks show in the total.
 	lastUsed, total := time.Now(), uint64(0)
-	for time.Since(lastUsed) < idleTimeout {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(checkInterval):
-		}
-		if s.dismissed() {
-			return nil
-		}
-		if err := s.mend(); err != nil {
-			return err
-		}
+	return s.watch(ctx, func() bool {
 		if now := s.connections(); s.NumClients() > 0 || now != total {
 			lastUsed, total = time.Now(), now
 		}
-	}
-	return nil
+		return s.dismissed() || time.Since(lastUsed) > idleTimeout
+	})
 }
 
 // freePort is NATS's usual port, if nothing has it.
@@ -131,12 +104,7 @@ func Listen(ctx context.Context, hostPort string, login broker.Flags) (stop func
 	running, stopMending := context.WithCancel(context.Background())
 	var mending sync.WaitGroup
 	mending.Go(func() {
-		for streams.Sleep(running, checkInterval) {
-			if err := s.mend(); err != nil {
-				log.Printf("broker: %v", err)
-				streams.Sleep(running, remeasure)
-			}
-		}
+		_ = streams.Forever(running, func() error { return s.watch(running, func() bool { return false }) }) // The server logs why it cannot start.
 	})
 	return func() {
 		stopMending()

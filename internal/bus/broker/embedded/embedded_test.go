@@ -14,11 +14,6 @@ import (
 	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 )
 
-func TestMain(m *testing.M) {
-	embedded.Main()
-	os.Exit(m.Run())
-}
-
 func clip(source string) []*feed.Message {
 	return feedtest.Clip{Source: source, Run: "r", Frames: 20, Samples: 1}.Messages()
 }

@@ -9,41 +9,41 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// A position orders the messages of one run: the start, the frames by number,
+// An index orders the messages of one run: the start, the frames by number,
 // the end.
-type position int64
+type index int64
 
 const (
-	atStart position = -1
-	atEnd   position = math.MaxInt64
+	atStart index = -1
+	atEnd   index = math.MaxInt64
 )
 
-// afterHeader gives the position of the message before this one, where the
+// afterHeader gives the index of the message before this one, where the
 // numbers skip. Without it a subscriber would wait for frames that never come.
 const afterHeader = "Kinesix-After"
 
-func (m *Message) position() position {
+func (m *Message) index() index {
 	switch m.Type {
 	case TypeStart:
 		return atStart
 	case TypeEnd:
 		return atEnd
 	}
-	return position(m.Frame)
+	return index(m.Frame)
 }
 
-// usualAfter is the position of the message before m if no frame was skipped.
-func (m *Message) usualAfter() position {
+// usualAfter is the index of the message before m if no frame was skipped.
+func (m *Message) usualAfter() index {
 	if m.Type == TypeEnd {
-		return position(m.Frames) - 1
+		return index(m.Frames) - 1
 	}
-	return m.position() - 1
+	return m.index() - 1
 }
 
-func (m *Message) after(header nats.Header) position {
+func (m *Message) after(header nats.Header) index {
 	if text := header.Get(afterHeader); text != "" {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-			return position(n)
+			return index(n)
 		}
 	}
 	if slices.Contains(m.Flags, FlagGap) { // Another publisher says that it skipped, but not how far.

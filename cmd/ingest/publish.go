@@ -1,0 +1,34 @@
+package main
+
+import (
+	"context"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/bus/broker"
+)
+
+// publisher is a feed.Publisher with a connection of its own.
+type publisher struct {
+	*feed.Publisher
+	nc *nats.Conn
+}
+
+func newPublisher(ctx context.Context, flags broker.Flags) (*publisher, error) {
+	nc, err := flags.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p, err := feed.NewPublisher(ctx, nc, feed.PublisherOptions{Replicas: flags.Replicas})
+	if err != nil {
+		nc.Close()
+		return nil, err
+	}
+	return &publisher{p, nc}, nil
+}
+
+func (p *publisher) Close() error {
+	defer p.nc.Close()
+	return p.Publisher.Close()
+}

@@ -1,0 +1,138 @@
+package feed
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/kinesix/kinesix/internal/bus/streams"
+)
+
+const placeVersion = 1
+
+// ErrTakenOver is wrapped by Each's error when a later subscriber has the same
+// durable name and shard.
+var ErrTakenOver = errors.New("another subscriber has taken over")
+
+// checkpoint is where a durable subscriber has got to. A consumer's own ack
+// floor would not do: dropping repeats also takes each track's last frame,
+// stored in the same write.
+type checkpoint struct {
+	Version int                         `json:"version"`
+	Name    string                      `json:"name"`
+	Owner   string                      `json:"owner"`
+	Streams map[string]streamCheckpoint `json:"streams"`
+	State   []byte                      `json:"state,omitempty"`
+
+	js       *streams.Client
+	bucket   jetstream.KeyValue
+	key      string
+	revision uint64
+	claimed  bool
+}
+
+type streamCheckpoint struct {
+	After streams.Cursor `json:"after"`
+	Since time.Time      `json:"since,omitzero"`
+	// Tracks, idle for longest first, and the last index delivered of each.
+	Tracks []Track `json:"tracks"`
+	Last   []index `json:"last"`
+}
+
+func loadCheckpoint(ctx context.Context, js *streams.Client, name string, shard Shard) (*checkpoint, error) {
+	bucket, err := js.Bucket(ctx, "KINESIX_SUBSCRIBERS", "Kinesix: where each durable subscriber has got to")
+	if err != nil {
+		return nil, err
+	}
+	// Keys allow few characters, so the name goes in as a hash.
+	c := &checkpoint{js: js, bucket: bucket, key: fmt.Sprintf("%016x.%d-of-%d", hash(name), shard.Index, max(shard.Count, 1))}
+	data, revision, err := js.Latest(ctx, bucket, c.key)
+	if err == nil {
+		err = c.decode(data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the checkpoint of subscriber %q: %w", name, err)
+	}
+	c.Version, c.Name, c.Owner, c.revision = placeVersion, name, NewRun(), revision
+	return c, nil
+}
+
+func (c *checkpoint) decode(data []byte) error {
+	c.Streams = map[string]streamCheckpoint{}
+	if len(data) == 0 {
+		return nil
+	}
+	err := json.Unmarshal(data, c)
+	if c.Version > placeVersion {
+		return fmt.Errorf("version %d: %w", c.Version, ErrNewerSchema)
+	}
+	for _, stream := range c.Streams {
+		if len(stream.Tracks) != len(stream.Last) {
+			return errors.New("it is damaged")
+		}
+	}
+	return err
+}
+
+func (c *checkpoint) restore(r *reader) {
+	saved, ok := c.Streams[r.Stream]
+	if !ok {
+		return
+	}
+	r.After, r.Since, r.whole = saved.After, saved.Since, false
+	for i, key := range saved.Tracks {
+		r.tracks.Add(key, &sortedTrack{last: saved.Last[i]})
+	}
+}
+
+func (c *checkpoint) record(r *reader) {
+	saved := streamCheckpoint{After: r.resumeAfter(r.After), Since: r.Since, Tracks: r.tracks.Keys()}
+	for _, track := range r.tracks.Values() {
+		saved.Last = append(saved.Last, track.last)
+	}
+	c.Streams[r.Stream] = saved
+}
+
+// store writes the checkpoint. The first write claims it from whoever had it; a later
+// one fails if somebody else has done the same.
+func (c *checkpoint) store(ctx context.Context) error {
+	data, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	for {
+		revision, err := streams.Retry(ctx, func(ctx context.Context) (uint64, error) { return c.bucket.Update(ctx, c.key, data, c.revision) })
+		if err == nil {
+			c.revision, c.claimed = revision, true
+			return nil
+		}
+		if errors.Is(err, jetstream.ErrKeyRevisionMismatch) {
+			err = c.reclaim(ctx)
+		}
+		if err != nil {
+			return fmt.Errorf("storing the checkpoint of subscriber %q: %w", c.Name, err)
+		}
+	}
+}
+
+// reclaim follows a write that met another revision than it expected, which is
+// our own if only the acknowledgement of the last write was lost.
+func (c *checkpoint) reclaim(ctx context.Context) error {
+	data, revision, err := c.js.Latest(ctx, c.bucket, c.key)
+	if err != nil {
+		return err
+	}
+	var theirs checkpoint
+	if err := theirs.decode(data); err != nil {
+		return err
+	}
+	if c.claimed && len(data) > 0 && theirs.Owner != c.Owner {
+		return fmt.Errorf("%w; to share the load, give each instance a shard", ErrTakenOver)
+	}
+	c.revision = revision
+	return nil
+}
