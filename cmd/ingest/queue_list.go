@@ -2,13 +2,11 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strconv"
-	"text/tabwriter"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/queue"
 	"github.com/kinesix/kinesix/internal/app/cli"
@@ -51,7 +49,7 @@ func (c *jobsCommand) Run(ctx context.Context) error {
 			count[r.State]++
 		}
 		records = slices.DeleteFunc(records, func(r queue.Record) bool { return c.Failed && r.State != queue.Failed && r.State != queue.Damaged })
-		if err := c.print(records); err != nil {
+		if err := cli.List(records, c.JSON, "RUN\tSOURCE\tSTATE\tFRAMES\tTRIES\tWORKER\tPROBLEM", jobRow); err != nil {
 			return err
 		}
 		fmt.Fprintf(os.Stderr, "%d queued, %d running, %d done, %d damaged, %d failed\n",
@@ -66,25 +64,10 @@ func (c *jobsCommand) Run(ctx context.Context) error {
 	})
 }
 
-func (c *jobsCommand) print(records []queue.Record) error {
-	if c.JSON {
-		for _, r := range records {
-			if err := json.NewEncoder(os.Stdout).Encode(r); err != nil {
-				return err
-			}
-		}
-		return nil
+func jobRow(r queue.Record) string {
+	problem := ""
+	if r.Error != "" {
+		problem = strconv.Quote(r.Path + ": " + r.Error)
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	if len(records) > 0 {
-		fmt.Fprintln(table, "RUN\tSOURCE\tSTATE\tFRAMES\tTRIES\tWORKER\tPROBLEM")
-	}
-	for _, r := range records {
-		problem := ""
-		if r.Error != "" {
-			problem = strconv.Quote(r.Path + ": " + r.Error)
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\t%s\t%s\n", r.Run, r.Source, r.State, r.Frames, r.Tries, r.Worker, problem)
-	}
-	return table.Flush()
+	return fmt.Sprintf("%s\t%s\t%s\t%d\t%d\t%s\t%s", r.Run, r.Source, r.State, r.Frames, r.Tries, r.Worker, problem)
 }

@@ -3,11 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
-	"text/tabwriter"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -54,41 +52,25 @@ type listed struct {
 
 func (c *listCommand) Run(ctx context.Context) error {
 	return withSubjects(ctx, c.NATS, func(js *streams.Client, subjects []streams.StoredSubject, bytes uint64) error {
-		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-		if !c.JSON && len(subjects) > 0 {
-			fmt.Fprintln(table, "SOURCE\tKIND\tBANK\tMESSAGES\tLAST STORED\tLAST RUN\tSTATUS")
-		}
-		for _, h := range subjects {
-			row, err := describeSubject(ctx, js, h)
+		rows := make([]listed, len(subjects))
+		for i, s := range subjects {
+			last, err := js.LastMsg(ctx, s)
 			if err != nil {
-				return err
+				return fmt.Errorf("%s: %w", s.Source, err)
 			}
-			if c.JSON {
-				err = json.NewEncoder(os.Stdout).Encode(row)
-			} else {
-				_, err = fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\t%s\t%s\n", feed.SafeName(row.Source), row.Kind, feed.SafeName(row.Bank),
-					row.Messages, row.Stored.Local().Format(time.DateTime), feed.SafeName(row.Run), feed.SafeName(row.Status))
-			}
-			if err != nil {
-				return err
+			rows[i] = listed{Source: s.Source, Kind: streams.Kind(s.Stream), Bank: s.Bank, Messages: s.Messages, Stored: last.Time, Status: "unreadable"}
+			if m, err := feed.Decode(last.Data); err == nil {
+				rows[i].Run, rows[i].Status = m.Run, cmp.Or(string(m.Status), "unfinished")
 			}
 		}
-		err := table.Flush()
-		fmt.Fprintf(os.Stderr, "%s stored on %s\n", humanize.Bytes(bytes), broker.URL(js.Conn()))
-		return err
+		defer fmt.Fprintf(os.Stderr, "%s stored on %s\n", humanize.Bytes(bytes), broker.URL(js.Conn()))
+		return cli.List(rows, c.JSON, "SOURCE\tKIND\tBANK\tMESSAGES\tLAST STORED\tLAST RUN\tSTATUS", listed.row)
 	})
 }
 
-func describeSubject(ctx context.Context, js *streams.Client, h streams.StoredSubject) (listed, error) {
-	last, err := js.LastMsg(ctx, h)
-	if err != nil {
-		return listed{}, fmt.Errorf("%s: %w", h.Source, err)
-	}
-	row := listed{Source: h.Source, Kind: streams.Kind(h.Stream), Bank: h.Bank, Messages: h.Messages, Stored: last.Time, Status: "unreadable"}
-	if m, err := feed.Decode(last.Data); err == nil {
-		row.Run, row.Status = m.Run, cmp.Or(string(m.Status), "unfinished")
-	}
-	return row, nil
+func (l listed) row() string {
+	return fmt.Sprintf("%s\t%s\t%s\t%d\t%s\t%s\t%s", feed.SafeName(l.Source), l.Kind, feed.SafeName(l.Bank),
+		l.Messages, l.Stored.Local().Format(time.DateTime), feed.SafeName(l.Run), feed.SafeName(l.Status))
 }
 
 type removeCommand struct {

@@ -3,7 +3,6 @@ package streams
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -139,30 +138,19 @@ func (c *Client) Bucket(ctx context.Context, name, description string) (jetstrea
 // Latest reads a key from the bucket's leader; Get may be answered by a replica
 // that lags. A key that is absent or deleted has no value.
 func (c *Client) Latest(ctx context.Context, bucket jetstream.KeyValue, key string) (value []byte, revision uint64, err error) {
-	request, err := json.Marshal(map[string]string{"last_by_subj": "$KV." + bucket.Bucket() + "." + key})
+	js, err := c.Conn().JetStream() // Only the older API can insist on the leader.
 	if err != nil {
 		return nil, 0, err
 	}
-	var answer struct {
-		Error   *jetstream.APIError
-		Message struct {
-			Seq  uint64
-			Data []byte
+	msg, err := Retry(ctx, func(ctx context.Context) (*nats.RawStreamMsg, error) {
+		msg, err := js.GetLastMsg("KV_"+bucket.Bucket(), "$KV."+bucket.Bucket()+"."+key, nats.Context(ctx))
+		if errors.Is(err, nats.ErrMsgNotFound) {
+			return new(nats.RawStreamMsg), nil
 		}
-	}
-	err = Do(ctx, func(ctx context.Context) error {
-		reply, err := c.Conn().RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET.KV_"+bucket.Bucket(), request)
-		if err != nil {
-			return err
-		}
-		answer.Error = nil
-		if err := json.Unmarshal(reply.Data, &answer); err != nil {
-			return err
-		}
-		if answer.Error != nil && answer.Error.ErrorCode != jetstream.JSErrCodeMessageNotFound {
-			return answer.Error
-		}
-		return nil
+		return msg, err
 	})
-	return answer.Message.Data, answer.Message.Seq, err
+	if err != nil {
+		return nil, 0, err
+	}
+	return msg.Data, msg.Sequence, nil
 }

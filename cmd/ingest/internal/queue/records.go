@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/kinesix/kinesix/internal/bus/streams"
@@ -80,29 +81,16 @@ func (q *Queue) save(ctx context.Context, record Record) error {
 
 // Records returns the jobs of a run, or of all if run is empty, as submitted.
 func (q *Queue) Records(ctx context.Context, run string) ([]Record, error) {
-	entries, err := streams.Retry(ctx, func(context.Context) ([]jetstream.KeyValueEntry, error) {
-		return q.entries(ctx)
-	})
-	if err != nil {
-		return nil, err
-	}
-	byKey := map[string]Record{} // A job may change, and so come twice, while the list is read.
-	for _, entry := range entries {
-		var record Record
-		if err := decode(entry.Value(), &record); err != nil {
-			return nil, fmt.Errorf("job %s: %w", entry.Key(), err)
-		}
-		if run == "" || record.Run == run {
-			byKey[entry.Key()] = record
-		}
-	}
+	byKey, err := streams.Retry(ctx, func(context.Context) (map[string]Record, error) { return q.read(ctx) })
+	maps.DeleteFunc(byKey, func(_ string, r Record) bool { return run != "" && r.Run != run })
 	return slices.SortedFunc(maps.Values(byKey), func(a, b Record) int {
 		return cmp.Or(a.Submitted.Compare(b.Submitted), cmp.Compare(a.Run, b.Run), cmp.Compare(a.Index, b.Index))
-	}), nil
+	}), err
 }
 
-// entries reads the bucket, for as long as entries keep coming.
-func (q *Queue) entries(ctx context.Context) (entries []jetstream.KeyValueEntry, err error) {
+// read takes the whole bucket, for as long as entries keep coming. A job may
+// change, and so come twice, meanwhile.
+func (q *Queue) read(ctx context.Context) (map[string]Record, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	silence := time.AfterFunc(streams.Timeout, cancel)
@@ -112,11 +100,16 @@ func (q *Queue) entries(ctx context.Context) (entries []jetstream.KeyValueEntry,
 	if err != nil {
 		return nil, err
 	}
+	byKey := map[string]Record{}
 	for entry := range watcher.Updates() {
 		if entry == nil {
-			return entries, nil
+			return byKey, nil
 		}
-		entries = append(entries, entry)
+		var record Record
+		if err := decode(entry.Value(), &record); err != nil {
+			return nil, backoff.Permanent(fmt.Errorf("job %s: %w", entry.Key(), err))
+		}
+		byKey[entry.Key()] = record
 		silence.Reset(streams.Timeout)
 	}
 	return nil, errors.New("the list of jobs broke off")

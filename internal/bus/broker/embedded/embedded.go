@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"strconv"
 	"sync"
 	"time"
 
@@ -36,8 +35,8 @@ func (c *Command) Run(ctx context.Context) error {
 	if mine, err := lock.TryLock(); !mine {
 		return err
 	}
-	s, err := start(home, &server.Options{Host: "127.0.0.1", Port: freePort()})
-	if errors.Is(err, errPort) { // It was taken a moment after the look.
+	s, err := start(home, &server.Options{Host: "127.0.0.1", Port: server.DEFAULT_PORT})
+	if errors.Is(err, errPort) {
 		s, err = start(home, &server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT})
 	}
 	if err != nil {
@@ -53,16 +52,6 @@ func (c *Command) Run(ctx context.Context) error {
 		}
 		return s.dismissed() || time.Since(lastUsed) > idleTimeout
 	})
-}
-
-// freePort is NATS's usual port, if nothing has it.
-func freePort() int {
-	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(server.DEFAULT_PORT)))
-	if err != nil {
-		return server.RANDOM_PORT
-	}
-	listener.Close()
-	return server.DEFAULT_PORT
 }
 
 // Listen runs the embedded broker inside this process, on a host and port that
