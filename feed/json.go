@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -87,19 +88,79 @@ func (m *Message) AppendJSON(dst []byte) []byte {
 		for i, flag := range m.Flags {
 			dst = appendString(appendComma(dst, i), "", string(flag))
 		}
-		dst = append(dst, `],"samples":[`...)
+		dst = append(m.appendWholeFrame(append(dst, ']')), `,"samples":[`...)
 		for i := range m.Samples {
-			dst = m.Samples[i].appendJSON(appendComma(dst, i))
+			dst = m.Samples[i].appendJSON(appendComma(dst, i), m.Motion != nil)
 		}
 		dst = append(dst, ']')
 	}
 	return append(dst, '}')
 }
 
-func (s *Sample) appendJSON(dst []byte) []byte {
-	dst = appendFloat(append(dst, `{"x":`...), float64(s.X), 32)
-	dst = appendFloat(append(dst, `,"y":`...), float64(s.Y), 32)
-	dst = appendFloat(append(dst, `,"saliency":`...), float64(s.Saliency), 32)
+func (m *Message) appendWholeFrame(dst []byte) []byte {
+	if m.Motion != nil {
+		dst = m.Motion.appendJSON(append(dst, `,"motion":`...))
+	}
+	if b := m.Background; b != nil {
+		dst = appendVelocity(append(dst, `,"background":{`...), b.VX, b.VY)
+		dst = appendFloat32(dst, `,"zoom":`, b.Zoom)
+		dst = append(appendFloat32(dst, `,"roll":`, b.Roll), '}')
+	}
+	if len(m.Regions) > 0 {
+		dst = m.Regions.appendJSON(append(dst, `,"regions":`...))
+	}
+	return dst
+}
+
+func (m *Motion) appendJSON(dst []byte) []byte {
+	dst = appendFloat32(dst, `{"speed":`, m.Speed)
+	dst = appendVelocity(append(dst, ','), m.VX, m.VY)
+	return append(appendFloat32(dst, `,"moving":`, m.Moving), '}')
+}
+
+func (r Regions) appendJSON(dst []byte) []byte {
+	dst = append(dst, '{')
+	for i := range r {
+		dst = appendString(appendComma(dst, i), "", r[i].Name)
+		dst = r[i].appendJSON(append(dst, ':'))
+	}
+	return append(dst, '}')
+}
+
+// MarshalJSON gives an object with the regions in order.
+func (r Regions) MarshalJSON() ([]byte, error) { return r.appendJSON(nil), nil }
+
+// UnmarshalJSON reads such an object, keeping its order.
+func (r *Regions) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	opening, err := decoder.Token()
+	if err != nil || opening == nil {
+		return err
+	}
+	if opening != json.Delim('{') {
+		return errors.New(`"regions" is not an object`)
+	}
+	for *r = nil; decoder.More(); {
+		name, err := decoder.Token()
+		if err != nil {
+			return err
+		}
+		region := Region{Name: fmt.Sprint(name)}
+		if err := decoder.Decode(&region.Motion); err != nil {
+			return err
+		}
+		*r = append(*r, region)
+	}
+	return nil
+}
+
+func (s *Sample) appendJSON(dst []byte, withVelocity bool) []byte {
+	dst = appendFloat32(dst, `{"x":`, s.X)
+	dst = appendFloat32(dst, `,"y":`, s.Y)
+	dst = appendFloat32(dst, `,"saliency":`, s.Saliency)
+	if withVelocity {
+		dst = appendVelocity(append(dst, ','), s.VX, s.VY)
+	}
 	dst = appendFloats(dst, `,"features":[`, s.Features)
 	if len(s.Channels) > 0 {
 		dst = appendFloats(dst, `,"channels":[`, s.Channels)
@@ -136,6 +197,14 @@ func appendFloats(dst []byte, opening string, values []float32) []byte {
 		dst = appendFloat(appendComma(dst, i), float64(v), 32)
 	}
 	return append(dst, ']')
+}
+
+func appendVelocity(dst []byte, vx, vy float32) []byte {
+	return appendFloat32(appendFloat32(dst, `"vx":`, vx), `,"vy":`, vy)
+}
+
+func appendFloat32(dst []byte, key string, v float32) []byte {
+	return appendFloat(append(dst, key...), float64(v), 32)
 }
 
 func appendFloat(dst []byte, v float64, bits int) []byte {

@@ -45,6 +45,12 @@ func TestMessagesReadBackExactly(t *testing.T) {
 		numbers := rapid.SliceOfN(rapid.Float32Range(-largest, largest), 1, 24)
 		s := &want.Samples[0]
 		s.Features, s.Colour, s.Texture = numbers.Draw(t, "features"), numbers.Draw(t, "colour"), numbers.Draw(t, "texture")
+		if rapid.Bool().Draw(t, "measured") {
+			n := rapid.SliceOfN(rapid.Float32Range(-largest, largest), 4, 4).Draw(t, "whole frame")
+			want.Motion, want.Background = &feed.Motion{Speed: n[0], VX: n[1], VY: n[2], Moving: n[3]}, &feed.Background{VX: n[3], VY: n[2], Zoom: n[1], Roll: n[0]}
+			want.Regions = feed.Regions{{Name: "z" + rapid.String().Draw(t, "region"), Motion: *want.Motion}, {Name: "a"}}
+			s.VX, s.VY = n[0], n[1]
+		}
 
 		data, err := json.Marshal(want)
 		if err != nil {

@@ -74,6 +74,12 @@ type Message struct {
 	Height  int      `json:"height"`
 	Flags   []Flag   `json:"flags"`
 	Samples []Sample `json:"samples"`
+	// Motion, Background and Regions describe the whole frame. They are absent from a
+	// frame without a usable predecessor, with the paper's model, and in what version
+	// 0.1.0 stored.
+	Motion     *Motion     `json:"motion"`
+	Background *Background `json:"background"`
+	Regions    Regions     `json:"regions"`
 
 	// Frames is the number of frame messages that came before an end message.
 	Frames int    `json:"frames"`
@@ -86,6 +92,40 @@ type Message struct {
 	Missed int `json:"-"`
 }
 
+// Motion says how much of an area moved, and which way. It is measured at every cell of
+// the grid that is not under a mask, a bar or an overlay, and not at the samples alone.
+type Motion struct {
+	// Speed is the mean of the cells' speeds, in pixels a second.
+	Speed float32 `json:"speed"`
+	// VX and VY are their mean velocity, in pixels a second rightward and downward.
+	VX float32 `json:"vx"`
+	VY float32 `json:"vy"`
+	// Moving is the share of the area, from 0 to 1, that moves against the background
+	// by more than noise explains.
+	Moving float32 `json:"moving"`
+}
+
+// Background says how the scene behind the moving things moves in the picture.
+type Background struct {
+	// VX and VY are its velocity at the centre, in pixels a second rightward and downward.
+	VX float32 `json:"vx"`
+	VY float32 `json:"vy"`
+	// Zoom is the logarithm of its growth in a second.
+	Zoom float32 `json:"zoom"`
+	// Roll is how fast it turns, in degrees a second anticlockwise.
+	Roll float32 `json:"roll"`
+}
+
+// Region is the motion in one named part of the picture.
+type Region struct {
+	Name string
+	Motion
+}
+
+// Regions are in the order in which they were configured. In JSON they are an object,
+// keyed by name.
+type Regions []Region
+
 // Sample is one salient point of a frame.
 type Sample struct {
 	// X and Y are pixels from the top left of the picture as a player shows it.
@@ -93,6 +133,10 @@ type Sample struct {
 	Y float32 `json:"y"`
 	// Saliency is the map's value here, as a share of its peak.
 	Saliency float32 `json:"saliency"`
+	// VX and VY are the velocity here, in pixels a second rightward and downward, whatever
+	// the bank. They are measured only in a frame that has a Motion.
+	VX float32 `json:"vx"`
+	VY float32 `json:"vy"`
 	// Features are the bank's outputs: six for the built-in banks.
 	Features []float32 `json:"features"`
 	// Channels, on request, are the 24 motion channels: 6 x direction + scale.

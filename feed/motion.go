@@ -62,6 +62,8 @@ func (m *Message) Mean() (Sample, bool) {
 	for _, s := range m.Samples {
 		mean.X += share * s.X
 		mean.Y += share * s.Y
+		mean.VX += share * s.VX
+		mean.VY += share * s.VY
 		mean.Saliency += share * s.Saliency
 		for i := range min(len(s.Features), len(mean.Features)) {
 			mean.Features[i] += share * s.Features[i]
