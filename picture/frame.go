@@ -36,6 +36,9 @@ type Frame struct {
 	// Break says that the frame does not continue from the one before, as after
 	// a reconnect or a damaged stretch, so no motion is measured across the two.
 	Break Break
+	// Discard is set by a live source on a frame that came too late, or at an uncertain
+	// time. It is counted as dropped, and no motion is measured to or from it.
+	Discard bool
 }
 
 // Break is the reason why a frame has no usable predecessor.

@@ -9,7 +9,8 @@ import (
 )
 
 // longestGap is the most seconds of dropped frames across which motion is measured.
-const longestGap = 0.5
+// Over a longer step, brisk motion reads in the wrong direction.
+const longestGap = 0.15
 
 var (
 	changeFlags = map[saliency.Change]feed.Flag{
@@ -25,7 +26,7 @@ func (r *run) analyse(shrunk <-chan *slot, analysed chan<- *slot) error {
 	r.analyzer.Reset()
 	for s := range shrunk {
 		broken := s.frame.Break != picture.NoBreak || s.frame.Dropped > 0 && s.step > longestGap
-		if broken {
+		if broken || s.restart {
 			r.analyzer.Reset()
 		}
 		change := r.analyzer.Next(&s.grid)
@@ -66,7 +67,7 @@ func (r *run) sample(s *slot, change saliency.Change) {
 		return
 	}
 	options := &r.options
-	r.points = r.analyzer.Sample(r.points, options.Config.Samples, options.Config.Seed, s.number)
+	r.points = r.analyzer.Sample(r.points, options.Config.Samples, options.Config.Seed, s.index)
 	s.values = s.values[:0]
 	for i := range r.points {
 		point := &r.points[i]

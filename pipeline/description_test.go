@@ -21,6 +21,7 @@ var changes = map[string]func(*pipeline.Options){
 	"Channels": func(o *pipeline.Options) { o.Channels = true },
 	"Colour":   func(o *pipeline.Options) { o.Colour = true },
 	"Texture":  func(o *pipeline.Options) { o.Texture = texture.Shipped() },
+	"MaxFPS":   func(o *pipeline.Options) { o.MaxFPS = 10 },
 	"Start":    func(o *pipeline.Options) { o.Start = 50 * time.Millisecond },
 	"Duration": func(o *pipeline.Options) { o.Duration = 50 * time.Millisecond },
 }
@@ -36,7 +37,7 @@ func TestEveryOptionTravelsAndChangesTheFingerprint(t *testing.T) {
 		options := pipeline.Options{Config: configs.Default(), Run: "run"}
 		if change := changes[field.Name]; change != nil {
 			change(&options)
-		} else if field.Name != "Run" {
+		} else if field.Name != "Run" && field.Name != "Jobs" {
 			t.Fatalf("add %s to the changes", field.Name)
 		} else {
 			continue

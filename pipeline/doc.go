@@ -3,7 +3,7 @@
 // supply frames of its own.
 //
 // Each source runs through three goroutines, which pass a fixed set of buffers
-// round, so the slowest stage holds the others back and nothing is dropped:
+// round, so the slowest stage holds the others back and nothing is dropped unasked:
 //
 //	read and shrink -> analyse, sample and reduce -> write
 //

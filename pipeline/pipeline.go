@@ -26,6 +26,12 @@ type Source interface {
 	Close() error
 }
 
+// Skipper is a Source that can pass over a frame more cheaply than it can read it.
+type Skipper interface {
+	// Skip is Read for a frame whose pixels and size are not needed.
+	Skip(ctx context.Context, into *picture.Frame) error
+}
+
 // Sink takes the messages of one or more sources.
 type Sink interface {
 	// Write keeps nothing of m, and may be called for several sources at once. For
@@ -56,6 +62,9 @@ type Options struct {
 	// messages are the same as in a run of the whole source.
 	Start    time.Duration `json:"start_ns,omitempty"`
 	Duration time.Duration `json:"duration_ns,omitempty"`
+	// MaxFPS, unless 0, is the most frames to report each second. Each is still measured
+	// against the frame decoded just before it. Those left out get no number.
+	MaxFPS float64 `json:"max_fps,omitempty"`
 	// Jobs is how many sources RunAll runs at once. The default is one more than there
 	// are cores, so that no core is idle while a file opens.
 	Jobs int `json:"-"`
@@ -105,6 +114,11 @@ func New(options Options) (*Pipeline, error) {
 	if options.Start < 0 || options.Duration < 0 {
 		return nil, errors.New("the start and the duration cannot be negative")
 	}
+	if options.MaxFPS != 0 {
+		if err := CheckMaxFPS(options.MaxFPS); err != nil {
+			return nil, err
+		}
+	}
 	model := options.Config.Analysis.ModelID()
 	var err error
 	switch {
@@ -127,6 +141,9 @@ func New(options Options) (*Pipeline, error) {
 	p.workspaces.New = func() any { return newWorkspace(options) }
 	return p, nil
 }
+
+// CheckMaxFPS returns a *saliency.SettingError for a cap that is out of range.
+func CheckMaxFPS(maxFPS float64) error { return saliency.CheckRange("max_fps", maxFPS, 0.01, 1000) }
 
 // Options returns the options in force, with Bank, Run and Jobs filled in.
 func (p *Pipeline) Options() Options { return p.options }

@@ -17,11 +17,19 @@ func (r *run) read(ctx context.Context, source Source, free <-chan *slot, shrunk
 	if r.options.Duration > 0 {
 		end = start + r.options.Duration.Seconds()
 	}
-	number, last, kept, damaged := -1, math.Inf(-1), false, false
+	number, index, last, kept, damaged := -1, -1, math.Inf(-1), false, false
+	choice := selector{maxFPS: r.options.MaxFPS}
 
+	var s *slot
 	for {
-		s, err := r.next(ctx, source, free)
-		switch {
+		if s == nil {
+			select {
+			case s = <-free:
+			case <-ctx.Done():
+			}
+		}
+		hasPixels := choice.needsPixels()
+		switch err := r.next(ctx, source, s, hasPixels); {
 		case isEnd(err) && !kept && r.options.Start > 0:
 			return fmt.Errorf("the last frame is at %.2f s, before the start asked for", max(last, 0))
 		case err != nil:
@@ -29,17 +37,25 @@ func (r *run) read(ctx context.Context, source Source, free <-chan *slot, shrunk
 		case !(s.frame.Time > last) || math.IsInf(s.frame.Time, 0):
 			return fmt.Errorf("the frame after number %d has time %v, which does not follow %v", number, s.frame.Time, last)
 		}
-		number += 1 + s.frame.Dropped
-		s.number, s.step, s.wanted = number, s.frame.Time-last, s.frame.Time >= start
-		damaged = damaged || s.wanted && s.frame.Break == picture.Damaged
-		if last = s.frame.Time; last >= end {
+		last, index = s.frame.Time, index+1+s.frame.Dropped
+		if damaged = damaged || last >= start && s.frame.Break == picture.Damaged; last >= end {
 			if damaged {
 				return fmt.Errorf("%w: frames are missing from the stretch asked for", picture.ErrDamaged)
 			}
 			return io.EOF
 		}
-		kept = kept || s.wanted
+		if kept = kept || last >= start; !choice.take(s, hasPixels) {
+			continue
+		}
+		if s.wanted {
+			number += 1 + s.frame.Dropped
+		}
+		s.number, s.index, s.wanted = number, index, s.wanted && last >= start
+		if err := r.shrinker.Shrink(&s.grid, &s.frame); err != nil {
+			return err
+		}
 		shrunk <- s
+		s = nil
 	}
 }
 
@@ -49,23 +65,20 @@ func isEnd(err error) bool {
 	return err == io.EOF //nolint:errorlint // see above
 }
 
-// next reads and shrinks a frame into the next free slot.
-func (r *run) next(ctx context.Context, source Source, free <-chan *slot) (*slot, error) {
-	var s *slot
-	select {
-	case s = <-free:
-	case <-ctx.Done():
-	}
+// next reads a frame into the slot.
+func (r *run) next(ctx context.Context, source Source, s *slot, needsPixels bool) (err error) {
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return err
 	}
 	frame := &r.slots[0].pixels
 	if r.job.Watch != nil || r.texture != nil {
 		frame = &s.pixels
 	}
-	if err := source.Read(ctx, frame); err != nil {
-		return nil, err
+	if skipper, ok := source.(Skipper); ok && !needsPixels {
+		err = skipper.Skip(ctx, frame)
+	} else {
+		err = source.Read(ctx, frame)
 	}
 	s.frame = *frame
-	return s, r.shrinker.Shrink(&s.grid, frame)
+	return err
 }

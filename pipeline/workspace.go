@@ -32,12 +32,14 @@ func newWorkspace(options Options) *workspace {
 type slot struct {
 	// frame's pixels are valid only if a later stage needs them. Otherwise all slots
 	// are read through one buffer, which stays in the processor's cache.
-	frame  picture.Frame
-	pixels picture.Frame
-	grid   saliency.Grid
-	number int
-	step   float64 // seconds since the frame before
-	wanted bool    // it lies between the start and the end asked for
+	frame   picture.Frame
+	pixels  picture.Frame
+	grid    saliency.Grid
+	number  int     // in the messages
+	index   int     // among all of the source's frames, which MaxFPS does not change
+	step    float64 // seconds since the frame before
+	wanted  bool    // it is to be reported
+	restart bool    // the frame before was not analysed
 
 	message feed.Message
 	values  []float32 // behind the samples' slices

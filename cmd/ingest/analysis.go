@@ -11,12 +11,13 @@ import (
 
 // analysisFlags decide what is computed.
 type analysisFlags struct {
-	Config   string  `placeholder:"NAME|FILE" default:"default" help:"A preset (default, paper) or a YAML file. Flags override it."`
-	Bank     string  `placeholder:"NAME|FILE" help:"orthonormal (the default), laguerre, ica, mean, or a bank file."`
-	Samples  *int    `placeholder:"N" help:"Points per frame, up to 1000. The default is 10."`
-	Seed     *uint64 `placeholder:"N" help:"Decides which points are drawn. The default is fixed."`
-	Channels bool    `help:"Also carry the 24 motion channels."`
-	Colour   bool    `aliases:"color" help:"Also carry luminance, red-green and blue-yellow contrast at six scales."`
+	Config   string   `placeholder:"NAME|FILE" default:"default" help:"A preset (default, paper) or a YAML file. Flags override it."`
+	Bank     string   `placeholder:"NAME|FILE" help:"orthonormal (the default), laguerre, ica, mean, or a bank file."`
+	Samples  *int     `placeholder:"N" help:"Points per frame, up to 1000. The default is 10."`
+	Seed     *uint64  `placeholder:"N" help:"Decides which points are drawn. The default is fixed."`
+	MaxFPS   *float64 `placeholder:"N" help:"Report at most this many frames a second. Motion is still measured between neighbouring frames."`
+	Channels bool     `help:"Also carry the 24 motion channels."`
+	Colour   bool     `aliases:"color" help:"Also carry luminance, red-green and blue-yellow contrast at six scales."`
 
 	Texture     bool   `help:"Also carry the energies of 16 learned Gabor and double-Gabor filters."`
 	TextureBank string `placeholder:"FILE" help:"Like --texture, with the filters of this .npy file."`
@@ -31,6 +32,12 @@ func (f analysisFlags) options() (pipeline.Options, error) {
 	config.Samples = *cmp.Or(f.Samples, &config.Samples)
 	config.Seed = *cmp.Or(f.Seed, &config.Seed)
 	options := pipeline.Options{Config: config, Channels: f.Channels, Colour: f.Colour}
+	if f.MaxFPS != nil {
+		if err := pipeline.CheckMaxFPS(*f.MaxFPS); err != nil {
+			return options, cli.Usage(err)
+		}
+		options.MaxFPS = *f.MaxFPS
+	}
 	if f.TextureBank != "" {
 		options.Texture, err = texture.Load(f.TextureBank)
 	} else if f.Texture {

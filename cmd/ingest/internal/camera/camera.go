@@ -47,8 +47,6 @@ type Spec struct {
 	Address address.Address
 	// Options are as for a clip. With a Duration, the run ends by itself.
 	Options pipeline.Options
-	// MaxRate, unless 0, caps the frames analysed each second.
-	MaxRate float64
 	// Log, if set, gets a line for each change of state or of error.
 	Log *slog.Logger
 }
@@ -75,7 +73,7 @@ func New(spec Spec) (*Camera, error) {
 	analysis := p.Description()
 	c.monitor.start(spec.Log, Status{Name: spec.Name, Source: c.source, Run: analysis.Run, Address: spec.Address.String(), Bank: analysis.BankID})
 	analysis.Start, analysis.Duration = 0, 0 // the supervisor applies these, across connections
-	c.setup, err = json.Marshal(setup{spec.Address.Reveal(), spec.MaxRate, analysis})
+	c.setup, err = json.Marshal(setup{spec.Address.Reveal(), analysis})
 	return c, err
 }
 

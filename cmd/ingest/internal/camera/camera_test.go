@@ -156,10 +156,18 @@ func still(t *testing.T, footage cameratest.Footage) {
 }
 
 func capped(t *testing.T, footage cameratest.Footage) {
-	frames := start(t, cameratest.StartRTSP(t, footage, "").URL(), func(s *camera.Spec) { s.MaxRate = 10 }).more(15)
-	first, last := frames[2], frames[len(frames)-1]
-	if rate := float64(last.Frame-first.Frame) / (last.Time - first.Time); math.Abs(rate-10) > 0.5 {
+	url := cameratest.StartRTSP(t, footage, "").URL()
+	capped := start(t, url, func(s *camera.Spec) { s.Name, s.Options.MaxFPS = "one a second", 1 })
+	full := start(t, url)
+	want := rightward(t, full.more(20))
+	full.finish()
+	frames := capped.more(4)
+	first, last := frames[1], frames[len(frames)-1]
+	if rate := float64(last.Frame-first.Frame) / (last.Time - first.Time); math.Abs(rate-1) > 0.25 {
 		t.Errorf("%v frames a second", rate)
+	}
+	if got := rightward(t, frames); math.Abs(got-want) > 0.2*want {
+		t.Errorf("rightward motion is %v under the cap, and %v without", got, want)
 	}
 }
 

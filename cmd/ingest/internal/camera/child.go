@@ -84,7 +84,7 @@ func (c *child) open(context.Context) (pipeline.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &pacer{reader: camera, maxRate: c.MaxRate, report: func(p pulse) { c.send(event{Pulse: &p}) }}, nil
+	return &pacer{reader: camera, report: func(p pulse) { c.send(event{Pulse: &p}) }}, nil
 }
 
 func (c *child) watch(view pipeline.View) error {

@@ -13,7 +13,7 @@ import (
 const (
 	// Frames that have waited longer than dropAbove are dropped, to catch up.
 	dropAbove = 250 * time.Millisecond
-	// While that lasts, a frame every sparsest seconds still goes on, unless it is stale.
+	// While that lasts, a pair of frames every sparsest seconds still goes on, unless stale.
 	sparsest = 0.4
 	stale    = time.Second
 	// If frames stay stale for this long, decoding alone is too much for the machine,
@@ -32,49 +32,43 @@ type liveReader interface {
 	Close() error
 }
 
-// pacer is the pipeline.Source of one connection. It applies the cap on the frame
-// rate, and drops frames to keep the latency bounded.
+// pacer is the pipeline.Source of one connection. It marks frames to discard, so that
+// the latency stays bounded.
 type pacer struct {
-	reader  liveReader
-	maxRate float64 // 0 for no cap
-	report  func(pulse)
+	reader liveReader
+	report func(pulse)
 
-	due        float64 // the media time from which the cap lets a frame through
-	last, step float64 // the time of the last frame read, and its interval
-	passed     float64 // the time of the last frame passed on
+	last       float64 // the time of the last frame read
+	kept       float64 // and of the last frame kept
+	keptInARow int
+	discarded  int // in a row
 	staleSince time.Time
 	pulsed     time.Time
-	unreported int
 }
 
 func (p *pacer) Read(_ context.Context, into *picture.Frame) error {
 	runtime.Gosched() // the last frame's analysis comes before the wait for the next
-	dropped, broken := 0, picture.NoBreak
-	for {
-		if err := p.reader.Read(into); err != nil {
-			return err
-		}
-		lag := p.reader.Lag()
-		p.step, p.last = into.Time-p.last, into.Time
-		if p.hopeless(lag, into.Wall) {
-			p.report(pulse{Lag: lag, Dropped: p.unreported + int(lag.Seconds()/p.step)})
-			return errBehind
-		}
-
-		lost, wanted := into.Dropped, p.underCap(into.Time)
-		if wanted && (lag > stale || lag > dropAbove && into.Time-p.passed < sparsest) {
-			lost, wanted = lost+1, false
-		}
-		dropped, broken, p.unreported = dropped+lost, cmp.Or(broken, into.Break), p.unreported+lost
-		if into.Wall.Sub(p.pulsed) >= pulseInterval || wanted && p.unreported > 0 {
-			p.report(pulse{Lag: lag, Dropped: p.unreported})
-			p.pulsed, p.unreported = into.Wall, 0
-		}
-		if wanted {
-			into.Dropped, into.Break, p.passed = dropped, broken, into.Time
-			return nil
-		}
+	if err := p.reader.Read(into); err != nil {
+		return err
 	}
+	lag, step := p.reader.Lag(), into.Time-p.last
+	p.last = into.Time
+	if p.hopeless(lag, into.Wall) {
+		p.report(pulse{Lag: lag, Dropped: p.discarded + int(lag.Seconds()/step)})
+		return errBehind
+	}
+	// A frame kept alone would have no neighbour to be measured against.
+	spared := p.keptInARow == 1 || into.Time-p.kept >= sparsest
+	if into.Discard = into.Discard || lag > stale || lag > dropAbove && !spared; into.Discard {
+		p.keptInARow, p.discarded = 0, p.discarded+1
+	} else {
+		p.kept, p.keptInARow, p.discarded = into.Time, p.keptInARow+1, 0
+	}
+	if into.Wall.Sub(p.pulsed) >= pulseInterval {
+		p.report(pulse{Lag: lag})
+		p.pulsed = into.Wall
+	}
+	return nil
 }
 
 func (p *pacer) hopeless(lag time.Duration, now time.Time) bool {
@@ -84,18 +78,6 @@ func (p *pacer) hopeless(lag time.Duration, now time.Time) bool {
 	}
 	p.staleSince = cmp.Or(p.staleSince, now)
 	return now.Sub(p.staleSince) > giveUpAfter
-}
-
-// underCap lets through the frames nearest to an even beat.
-func (p *pacer) underCap(at float64) bool {
-	if p.maxRate == 0 {
-		return true
-	}
-	if at+p.step/2 < p.due {
-		return false
-	}
-	p.due = max(p.due+1/p.maxRate, at)
-	return true
 }
 
 func (p *pacer) Close() error { return p.reader.Close() }

@@ -34,30 +34,30 @@ func (s *simulation) Close() error { return nil }
 
 func TestPacer(t *testing.T) {
 	for name, c := range map[string]struct {
-		decode, analyse, maxRate float64
-		passed                   int
-		drops                    bool
-		err                      error
+		decode, analyse float64
+		kept            int
+		err             error
 	}{
-		"fast machine":  {decode: 0.001, analyse: 0.001, passed: 1800, err: io.EOF},
-		"cap":           {maxRate: 12, passed: 720, err: io.EOF},
-		"cap above":     {maxRate: 30, passed: 1800, err: io.EOF},
-		"slow analysis": {decode: 0.01, analyse: 0.1, passed: 420, drops: true, err: io.EOF},
-		"slow decoding": {decode: 0.05, passed: 18, drops: true, err: errBehind},
+		"fast machine":  {decode: 0.001, analyse: 0.001, kept: 1800, err: io.EOF},
+		"slow analysis": {decode: 0.01, analyse: 0.1, kept: 420, err: io.EOF},
+		"slow decoding": {decode: 0.05, kept: 19, err: errBehind},
 	} {
-		camera, reported, passed, dropped := &simulation{decode: c.decode}, 0, 0, 0
-		p := &pacer{reader: camera, maxRate: c.maxRate, report: func(p pulse) { reported += p.Dropped }}
+		camera, kept, inARow := &simulation{decode: c.decode}, 0, 0
+		p := &pacer{reader: camera, report: func(pulse) {}}
 		var frame picture.Frame
 		err := p.Read(t.Context(), &frame)
 		for ; err == nil; err = p.Read(t.Context(), &frame) {
-			passed, dropped = passed+1, dropped+frame.Dropped
-			if camera.Lag() > stale || reported != dropped || c.maxRate == 0 && passed+dropped != camera.frames {
-				t.Fatalf("%s: frame %d lags %v, after %d passed, %d dropped, %d reported", name, camera.frames, camera.Lag(), passed, dropped, reported)
+			if late := camera.Lag() > stale; late && !frame.Discard || !late && frame.Discard && inARow == 1 {
+				t.Fatalf("%s: frame %d lags %v after %d in a row; discarded: %t", name, camera.frames, camera.Lag(), inARow, frame.Discard)
 			}
-			camera.now += c.analyse
+			if inARow++; frame.Discard {
+				inARow = 0
+			} else {
+				kept, camera.now = kept+1, camera.now+c.analyse
+			}
 		}
-		if !errors.Is(err, c.err) || math.Abs(float64(passed-c.passed)) > 5 || (dropped > 0) != c.drops {
-			t.Errorf("%s: %d passed and %d dropped, then %v", name, passed, dropped, err)
+		if !errors.Is(err, c.err) || math.Abs(float64(kept-c.kept)) > 5 {
+			t.Errorf("%s: %d kept, then %v", name, kept, err)
 		}
 	}
 }

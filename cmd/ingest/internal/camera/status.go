@@ -150,8 +150,8 @@ func (m *monitor) update(change func()) {
 func (m *monitor) pulse(p pulse) {
 	m.update(func() { m.readLag = p.Lag; m.status.Dropped += p.Dropped })
 }
-func (m *monitor) drop()      { m.update(func() { m.status.Dropped++ }) }
-func (m *monitor) reconnect() { m.update(func() { m.status.Reconnects++ }) }
+func (m *monitor) drop(frames int) { m.update(func() { m.status.Dropped += frames }) }
+func (m *monitor) reconnect()      { m.update(func() { m.status.Reconnects++ }) }
 
 func (m *monitor) written(frame *feed.Message) {
 	m.update(func() { m.writeLag = time.Since(frame.Wall); m.status.Frames++ })

@@ -49,12 +49,15 @@ func (t *timeline) offer(m *feed.Message) (over bool) {
 		t.connect(m)
 	}
 	m.Source, m.Run, m.Frame, m.Time = t.source, t.run, m.Frame+t.firstNumber, m.Time+t.firstTime
+	if t.last != nil {
+		t.monitor.drop(m.Frame - t.last.Frame - 1)
+	}
 	t.last = m
 	t.monitor.frame(m)
 	switch {
 	case m.Time < t.start || m.Time >= t.end:
 	case len(t.queue) == cap(t.queue):
-		t.monitor.drop()
+		t.monitor.drop(1)
 		t.gap = true
 	default:
 		if t.gap && !slices.Contains(m.Flags, feed.FlagGap) {

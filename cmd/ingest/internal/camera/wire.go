@@ -10,7 +10,6 @@ import (
 // setup is the first line, in JSON, on a child's standard input. Orders follow it.
 type setup struct {
 	Address  string
-	MaxRate  float64
 	Analysis pipeline.Description
 }
 
@@ -33,5 +32,5 @@ type event struct {
 // pulse says that frames are being decoded, even if none is passed on.
 type pulse struct {
 	Lag     time.Duration
-	Dropped int // since the last pulse
+	Dropped int // on giving up: the frames that no later frame's number will account for
 }

@@ -22,10 +22,7 @@ import (
 // MaxCameras is the most cameras that one service runs.
 const MaxCameras = 512
 
-const (
-	longestName           = 100
-	lowestCap, highestCap = 0.01, 1000
-)
+const longestName = 100
 
 // quotedLogin matches a URL that a missing space or quote has turned into a key.
 var quotedLogin = regexp.MustCompile(`".*(@|://).*"`)
@@ -98,10 +95,10 @@ func (e entry) camera(folder string, spec camera.Spec) (_ *camera.Camera, key st
 		return nil, "url", err
 	}
 	if e.MaxFPS != nil {
-		if err := saliency.CheckRange("max_fps", *e.MaxFPS, lowestCap, highestCap); err != nil {
+		if err := pipeline.CheckMaxFPS(*e.MaxFPS); err != nil {
 			return nil, "max_fps", err
 		}
-		spec.MaxRate = *e.MaxFPS
+		spec.Options.MaxFPS = *e.MaxFPS
 	}
 	if err := e.override(&spec.Options, folder); err != nil {
 		return nil, "config", err
