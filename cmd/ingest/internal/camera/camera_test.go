@@ -193,7 +193,7 @@ func settings(t *testing.T, footage cameratest.Footage) {
 
 func mjpeg(t *testing.T, _ cameratest.Footage) {
 	const rate = 10 // not the 25 that FFmpeg assumes
-	host := cameratest.StartMJPEG(t, cameratest.Drift(160, 120), rate, password)
+	host := (&cameratest.MJPEG{Input: cameratest.Drift(160, 120), Rate: rate, Password: password}).Start(t)
 	frames := start(t, "http://admin:${CAMERA_PASSWORD}@"+host+"/video").more(6 * rate)[3*rate:]
 	first, last := frames[0], frames[len(frames)-1]
 	if got := float64(last.Frame-first.Frame) / (last.Time - first.Time); math.Abs(got-rate) > 2.5 || rightward(t, frames) < 0.03 {

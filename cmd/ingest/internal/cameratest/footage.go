@@ -5,6 +5,7 @@ package cameratest
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/kinesix/kinesix/internal/testkit/cliptest"
@@ -41,4 +42,9 @@ func Film(tb testing.TB, options string, inputs ...string) (footage Footage) {
 		}
 	}
 	return footage
+}
+
+// BytesPerSecond is the footage's bit rate.
+func (f Footage) BytesPerSecond() int64 {
+	return int64(len(slices.Concat(slices.Concat(f...)...)) * Rate / len(f))
 }

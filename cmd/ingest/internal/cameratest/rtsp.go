@@ -23,7 +23,12 @@ type RTSP struct {
 	// Host is its address and port, which a restart keeps.
 	Host string
 
+	// Logins counts the requests that carried a password.
+	Logins atomic.Int32
+
 	tb       testing.TB
+	adjust   []func(*gortsplib.Server)
+	loss     atomic.Pointer[Loss]
 	password string
 	footage  atomic.Pointer[Footage]
 	frozen   atomic.Bool
@@ -31,9 +36,9 @@ type RTSP struct {
 }
 
 // StartRTSP plays footage until the test ends. An empty password lets anybody in.
-func StartRTSP(tb testing.TB, footage Footage, password string) *RTSP {
+func StartRTSP(tb testing.TB, footage Footage, password string, adjust ...func(*gortsplib.Server)) *RTSP {
 	tb.Helper()
-	c := &RTSP{tb: tb, Host: "127.0.0.1:0", password: password}
+	c := &RTSP{tb: tb, Host: "127.0.0.1:0", password: password, adjust: adjust}
 	c.Play(footage)
 	c.Start()
 	tb.Cleanup(c.Kill)
@@ -48,6 +53,15 @@ func (c *RTSP) Play(footage Footage) { c.footage.Store(&footage) }
 
 // Freeze keeps connections open and accepts new ones, but sends and answers nothing.
 func (c *RTSP) Freeze(frozen bool) { c.frozen.Store(frozen) }
+
+// Loss leaves out some of a frame's RTP packets, as a network or an overloaded camera does.
+type Loss struct {
+	Frame  int // of the footage
+	Packet int // of that frame, or -1 for all
+}
+
+// Lose applies a Loss once.
+func (c *RTSP) Lose(loss Loss) { c.loss.Store(&loss) }
 
 // Kill closes every connection and stops listening.
 func (c *RTSP) Kill() { c.stop() }
@@ -67,6 +81,9 @@ func (c *RTSP) Start() {
 	server := &gortsplib.Server{
 		Handler: h, RTSPAddress: c.Host, WriteQueueSize: 4096,
 		Listen: func(string, string) (net.Listener, error) { return listener, nil },
+	}
+	for _, change := range c.adjust {
+		change(server)
 	}
 	h.stream = &gortsplib.ServerStream{Server: server, Desc: &description.Session{Medias: []*description.Media{media}}}
 	if err := server.Start(); err != nil {
@@ -109,12 +126,18 @@ func (h *handler) play(media *description.Media, h264 *format.H264) {
 		if h.frozen.Load() {
 			continue
 		}
-		packets, err := encoder.Encode((*playing)[(n-first)%len(*playing)])
+		frame := (n - first) % len(*playing)
+		packets, err := encoder.Encode((*playing)[frame])
 		if err != nil {
 			h.tb.Error(err)
 			return
 		}
-		for _, packet := range packets {
+		loss := h.loss.Load()
+		lossy := loss != nil && loss.Frame == frame && h.loss.CompareAndSwap(loss, nil)
+		for i, packet := range packets {
+			if lossy && (loss.Packet == i || loss.Packet < 0) {
+				continue
+			}
 			packet.Timestamp = uint32(n * h264.ClockRate() / Rate)
 			_ = h.stream.WritePacketRTP(media, packet) // a reader may have left
 		}
@@ -132,7 +155,10 @@ func (h *handler) wait(d time.Duration) bool {
 }
 
 // OnRequest holds every request while the camera is frozen.
-func (h *handler) OnRequest(*gortsplib.ServerConn, *base.Request) {
+func (h *handler) OnRequest(_ *gortsplib.ServerConn, request *base.Request) {
+	if request.Header["Authorization"] != nil {
+		h.Logins.Add(1)
+	}
 	<-h.ready
 	for h.frozen.Load() && h.wait(time.Second/Rate) {
 		continue
