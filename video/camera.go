@@ -3,139 +3,132 @@ package video
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
-	"gocv.io/x/gocv"
-
-	"github.com/kinesix/kinesix/internal/file/patherr"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/video/internal/libav"
 )
 
-// OpenTimeout is how long OpenCamera waits for a camera on the network.
-const OpenTimeout = 15 * time.Second
+const (
+	// OpenTimeout is how long OpenCamera waits for a camera on the network.
+	OpenTimeout = 15 * time.Second
+	// keyFrameTimeout is how long to wait for a key frame after a loss. A new connection begins with one.
+	keyFrameTimeout = 10 * time.Second
+)
+
+// CameraOptions say how to open a camera. The zero value suits most.
+type CameraOptions struct {
+	// An rtsps or https camera must show a certificate that the system trusts. CA, the
+	// PEM text of other authorities, and Pinned, the SHA-256 of certificates to accept as
+	// they are, take the system's place.
+	CA     []byte
+	Pinned [][]byte
+
+	Device DeviceMode
+}
 
 // Camera is one connection to a live source.
 //
 // Give each camera a process of its own, and end that process to stop it: OpenCV
-// opens one capture at a time, cannot be interrupted, and shows a change of size
-// only through FFmpeg's process-wide log. One goroutine at a time may use a Camera.
+// opens one capture at a time and cannot be interrupted. One goroutine at a time may
+// use a Camera.
 type Camera struct {
 	capture     *capture
+	tunnel      *tunnel // nil without TLS
 	link        link
 	clock       liveClock
 	pixelAspect float64
+	// damagedSince is when data was lost, or zero if a key frame has come since.
+	damagedSince time.Time
 }
 
-// OpenCamera connects to a URL or a Video4Linux device. Its errors hold no part of
-// the address.
-func OpenCamera(address string) (*Camera, error) {
-	open := openURL
-	if strings.HasPrefix(address, "/") {
-		open = openDevice
+// OpenCamera connects to a URL or a Video4Linux device. Its errors hold no secret
+// of the address.
+func OpenCamera(address string, options CameraOptions) (c *Camera, err error) {
+	if c = new(Camera); strings.HasPrefix(address, "/") {
+		err = c.openDevice(address, options.Device)
+	} else {
+		err = c.openURL(address, options)
 	}
-	opened, err := open(address)
 	if err != nil {
+		c.Close()
 		return nil, err
 	}
-	c := &Camera{capture: opened, link: findLink()}
-	if width, height := opened.Get(propAspectWidth), opened.Get(propAspectHeight); width > 0 && height > 0 {
+	c.link = findLink(c.tunnel.port())
+	if width, height := c.capture.Get(propAspectWidth), c.capture.Get(propAspectHeight); width > 0 && height > 0 {
 		c.pixelAspect = width / height
 	}
 	// Over HTTP, JPEG pictures carry no times, and FFmpeg makes up 25 a second.
-	c.clock.unstamped = strings.HasPrefix(address, "http") && strings.HasPrefix(strings.ToLower(opened.CodecString()), "mjp")
+	c.clock.unstamped = strings.HasPrefix(address, "http") && strings.HasPrefix(strings.ToLower(c.capture.CodecString()), "mjp")
 	return c, nil
 }
 
-func openURL(address string) (*capture, error) {
-	// The frame rate is not needed, and measuring it would hold back the first frames.
-	os.Setenv("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp|allowed_media_types;video|fpsprobesize;0")
-	began := time.Now()
-	opened, warnings, err := openCapture(0, func() (*gocv.VideoCapture, error) {
-		timeout := []gocv.VideoCaptureProperties{propOpenTimeout, gocv.VideoCaptureProperties(OpenTimeout.Milliseconds())}
-		return gocv.VideoCaptureFileWithAPIParams(address, gocv.VideoCaptureFFmpeg, timeout)
-	})
-	if !errors.Is(err, errCannotOpen) {
-		return opened, err
-	}
-	if time.Since(began) >= OpenTimeout {
-		return nil, fmt.Errorf("no answer in %v", OpenTimeout)
-	}
-	return nil, explain(warnings)
-}
-
-// explain never quotes FFmpeg, whose words may hold the password.
-func explain(warnings string) error {
-	for _, known := range [][2]string{
-		{" 401", "the user name or password was refused"},
-		{" 403", "access was forbidden"},
-		{" 404", "the camera has no stream at that path"},
-		{"Connection refused", "the connection was refused"},
-		{"Failed to resolve", "the host name is unknown"},
-		{"No route to host", "there is no route to the host"},
-		{"Network is unreachable", "the network is unreachable"},
-		{"timed out", "the connection timed out"},
-	} {
-		if strings.Contains(warnings, known[0]) {
-			return errors.New(known[1])
-		}
-	}
-	return errors.New("no video came from that address")
-}
-
-func openDevice(path string) (*capture, error) {
-	device, err := os.OpenFile(path, os.O_RDWR, 0) // OpenCV would not say why it cannot
-	if err != nil {
-		return nil, patherr.Cause(err)
-	}
-	device.Close()
-	opened, _, err := openCapture(0, func() (*gocv.VideoCapture, error) { return gocv.VideoCaptureFileWithAPI(path, gocv.VideoCaptureV4L2) })
-	if errors.Is(err, errCannotOpen) {
-		return nil, errors.New("the device is busy, or is not a camera")
-	}
-	return opened, err
-}
-
 // Read waits for the next frame. Frames that the camera or its driver left out are
-// counted in Dropped. After an error the connection is of no more use.
+// counted in Dropped. After a loss every frame is built on a wrong one, so each is
+// Damaged, up to and including the next key frame. After an error the connection is
+// of no more use.
 func (c *Camera) Read(into *picture.Frame) error {
 	for {
-		if err := c.decode(into); err != nil {
+		events, err := c.decode(into)
+		if err != nil {
 			return err
 		}
 		into.Wall, into.PixelAspect = time.Now(), c.pixelAspect
+		if err := c.markDamage(into, events); err != nil {
+			return err
+		}
 		if c.clock.tick(into, c.capture.position(), c.link.caughtUp()) {
 			return nil
 		}
 	}
 }
 
-func (c *Camera) decode(into *picture.Frame) error {
+func (c *Camera) decode(into *picture.Frame) (events libav.Events, err error) {
 	// OpenCV fails once for each bad packet, as before the first key frame.
 	const attempts = 300
-	var events libav.Events
 	for range attempts {
 		ok := c.capture.read(into)
 		if events |= c.capture.log.Events(); events.Has(libav.Resize) {
-			return errors.New("the picture changed size") // which OpenCV cannot follow
-		}
-		if events.Has(libav.Loss) {
-			into.Break = picture.Damaged
+			return 0, errors.New("the picture changed size") // which OpenCV cannot follow
 		}
 		if ok {
-			return nil
+			return events, nil
 		}
 	}
-	return errors.New("the stream ended")
+	return 0, errors.New("the stream ended")
 }
 
-// Lag is how long the last frame had been waiting to be read.
-func (c *Camera) Lag() time.Duration { return time.Duration(c.clock.lag * float64(time.Second)) }
+func (c *Camera) markDamage(frame *picture.Frame, events libav.Events) error {
+	lost := events.Has(libav.Loss)
+	if lost && c.damagedSince.IsZero() {
+		c.damagedSince = frame.Wall
+	}
+	if c.damagedSince.IsZero() {
+		return nil
+	}
+	frame.Break = picture.Damaged
+	if !lost && events.Has(libav.KeyFrame) || !libav.SeesKeyFrames() {
+		c.damagedSince = time.Time{}
+	} else if frame.Wall.Sub(c.damagedSince) > keyFrameTimeout {
+		return fmt.Errorf("data was lost, and no whole key frame came in %v", keyFrameTimeout)
+	}
+	return nil
+}
+
+// Lag says how late the last frame was, and how much of that it spent in this machine,
+// waiting to be read. The rest was spent in the camera or the network.
+func (c *Camera) Lag() (total, waiting time.Duration) {
+	return time.Duration(c.clock.lag * float64(time.Second)), time.Duration(c.clock.waiting * float64(time.Second))
+}
 
 // Close ends the connection.
 func (c *Camera) Close() error {
-	c.capture.close()
+	if c.capture != nil {
+		c.capture.close()
+	}
+	if c.tunnel != nil {
+		c.tunnel.close()
+	}
 	return nil
 }

@@ -10,10 +10,14 @@ type link struct {
 	perFrame float64 // the usual number of bytes
 }
 
-// findLink takes the process's busiest connection.
-func findLink() (l link) {
+// findLink takes the process's busiest connection or, given the port of a tunnel, the one to it.
+func findLink(tunnelPort int) (l link) {
 	const descriptors = 64 // far more than a camera's process has
 	for fd := unix.Stderr + 1; fd < descriptors; fd++ {
+		peer, _ := unix.Getpeername(fd) // nil for what is no socket
+		if to, ok := peer.(*unix.SockaddrInet4); tunnelPort != 0 && (!ok || to.Port != tunnelPort) {
+			continue
+		}
 		if info, err := unix.GetsockoptTCPInfo(fd, unix.IPPROTO_TCP, unix.TCP_INFO); err == nil && info.Bytes_received > l.consumed {
 			l = link{socket: fd, consumed: info.Bytes_received}
 		}

@@ -5,6 +5,6 @@ package video
 // link sees nothing outside Linux, so a reader never knows that it is behind.
 type link struct{}
 
-func findLink() link { return link{} }
+func findLink(int) link { return link{} }
 
 func (link) caughtUp() bool { return true }

@@ -11,11 +11,13 @@ const (
 	// warmUp outlasts the burst of frames that were held back while connecting. Without
 	// stamps, nothing says when those were taken.
 	warmUp = 250 * time.Millisecond
-	// pause is how many seconds late an unstamped frame must be, beyond the usual
-	// interval, to have been taken late and not just delayed.
-	pause = 0.5
+	// jitter is how many seconds a frame's arrival may stray, in the ordinary way.
+	jitter = 0.15
 	// smoothing is how many intervals make up the usual one.
-	smoothing = 16
+	smoothing = 32
+	// drift is how much slower than ours a camera's clock may run. Frames that fall behind
+	// faster than this are queueing somewhere.
+	drift = 0.005
 )
 
 // liveClock times a camera's frames by their stamps or, where those fail, by their
@@ -26,14 +28,21 @@ type liveClock struct {
 	connected, began time.Time
 	now, stamp       float64 // of the last frame
 	arrival          float64
-	interval         float64
-	intervals        int
-	// punctual is arrival less media time for a frame that has not waited.
-	punctual, lag float64
+	interval         float64 // the usual one
+	intervals        int     // how many it was learned from
+
+	// Arrival less media time: for a frame that was read at once, and for the promptest of all.
+	punctual, earliest float64
+	// How late the last frame was, and the part of that since it reached this machine.
+	lag, waiting float64
+
+	gapped  bool // the last frame's stamp was far after the one before
+	overdue bool // the last frame came far too late, for a reason not yet known
+	ahead   bool // media time is waiting for the arrivals to catch up
 }
 
-// tick sets the frame's Time and Dropped from its Wall, and reports whether to keep
-// it. A reader that has caught up has no more frames waiting.
+// tick sets the frame's Time, Dropped and Discard from its Wall, and reports whether to
+// keep it. A reader that has caught up has no more frames waiting.
 func (c *liveClock) tick(frame *picture.Frame, stamp float64, caughtUp bool) bool {
 	if c.connected.IsZero() {
 		c.connected = frame.Wall
@@ -50,39 +59,77 @@ func (c *liveClock) tick(frame *picture.Frame, stamp float64, caughtUp bool) boo
 	c.stamp, c.arrival = stamp, arrival
 
 	// A stamp far ahead of the wall clock is the camera setting its own.
-	if !c.unstamped && step > tinyStep && step < waited+c.lag+2*c.interval+pause {
-		if c.intervals >= smoothing && step > 2.5*c.interval {
-			frame.Dropped = int(math.Round(step/c.interval)) - 1
-		}
-		c.learn(step)
-	} else {
-		step = c.guess(waited, caughtUp)
+	const leeway = 0.5
+	stamped := !c.unstamped && step > tinyStep && step < waited+c.lag+2*c.interval+leeway
+	inBurst := !c.unstamped && arrival < warmUp.Seconds()
+	switch {
+	case stamped:
+		frame.Dropped = c.learn(step)
+	case inBurst || !caughtUp:
+		step = c.interval
+	default:
+		step, frame.Discard = c.guess(waited)
 	}
 	c.now += step
-	if late := arrival - c.now; !c.unstamped && (caughtUp || late < c.punctual) {
+	frame.Time = c.now
+
+	late := arrival - c.now
+	if (stamped || inBurst) && (caughtUp || late < c.punctual) {
 		c.punctual = late
 	}
-	frame.Time, c.lag = c.now, 0
-	if !caughtUp {
-		c.lag = max(0, arrival-c.now-c.punctual)
+	if c.waiting = 0; !caughtUp {
+		c.waiting = max(0, late-c.punctual)
 	}
+	c.earliest = min(c.punctual, c.earliest+drift*waited)
+	c.lag = c.waiting + c.punctual - c.earliest
 	return true
 }
 
-func (c *liveClock) learn(interval float64) {
-	c.intervals = min(c.intervals+1, smoothing)
-	c.interval += (max(interval, tinyStep) - c.interval) / float64(c.intervals)
+// learn takes a step between stamps, and returns how many frames are missing in it. One
+// long step is a gap. Two in a row are a new rate.
+func (c *liveClock) learn(step float64) (missing int) {
+	const enough = 8
+	long := c.intervals >= enough && step > 2.5*c.interval
+	if c.gapped = long && !c.gapped; c.gapped {
+		return int(math.Round(step/c.interval)) - 1
+	}
+	if c.intervals = min(c.intervals+1, smoothing); long {
+		c.intervals = 1
+	}
+	c.interval += (step - c.interval) / float64(c.intervals)
+	return 0
 }
 
-// guess returns the usual interval, bent a little to keep step with the arrivals.
-func (c *liveClock) guess(waited float64, caughtUp bool) float64 {
-	if !caughtUp || !c.unstamped && c.arrival < warmUp.Seconds() {
-		return c.interval
+// guess times a frame by its arrival, and says if the step is too unsure to measure across.
+func (c *liveClock) guess(waited float64) (step float64, unsure bool) {
+	const tolerance = 0.25 // of an interval
+	usual, untilArrival := c.interval, c.arrival-c.punctual-c.now
+	late, slack := untilArrival-usual, max(jitter, usual/2)
+	wasOverdue := c.overdue
+	c.overdue = false
+	switch {
+	case c.intervals == 0:
+		c.interval, c.intervals = max(waited, tinyStep), 1
+		return c.interval, waited < tinyStep
+	case late > slack && waited < usual/2: // frames that were held up are coming in a burst
+		return usual, false
+	case late > slack && !wasOverdue: // the next frame will show whether this one was held up
+		c.overdue = true
+		return usual, true
+	case math.Abs(late) > slack || c.ahead: // the camera paused, or changed its rate
+		if math.Abs(waited-usual) > tolerance*usual {
+			c.interval, c.intervals = max(waited, tinyStep), 1
+		}
+		c.ahead = untilArrival < tinyStep
+		return max(untilArrival, tinyStep), true
 	}
-	c.learn(waited)
-	step := c.arrival - c.punctual - c.now
-	if step > c.interval+pause {
-		return step
+	// These gains fit a straight line to the arrivals, by least squares.
+	c.intervals = min(c.intervals+1, smoothing)
+	n := float64(c.intervals + 1)
+	c.interval = max(usual+late*6/(n*(n+1)), tinyStep)
+	step = max(usual+late*2*(2*n-1)/(n*(n+1)), tinyStep)
+	if c.intervals == smoothing {
+		step = min(max(step, 0.9*usual), 1.1*usual)
 	}
-	return min(max(step, 0.9*c.interval), 1.1*c.interval)
+	return step, math.Abs(step-usual) > tolerance*usual
 }

@@ -1,15 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/batch"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/sources"
+	"github.com/kinesix/kinesix/internal/app/cli"
 	"github.com/kinesix/kinesix/pipeline"
 )
 
@@ -30,14 +33,14 @@ func newLog() *slog.Logger { return slog.New(slog.NewTextHandler(os.Stderr, nil)
 
 // startCameras runs the entries that are cameras, all at once, and returns a
 // function that waits for them to end.
-func startCameras(ctx context.Context, p *pipeline.Pipeline, entries []sources.Entry, out *output, report *batch.Report) (wait func()) {
+func startCameras(ctx context.Context, p *pipeline.Pipeline, settings camera.Settings, entries []sources.Entry, out *output, report *batch.Report) (wait func()) {
 	var running sync.WaitGroup
 	for _, entry := range entries {
 		if !isCamera(entry) {
 			continue
 		}
 		running.Go(func() {
-			c, err := camera.New(camera.Spec{Name: entry.Name, Address: *entry.Camera, Options: p.Options(), Log: newLog()})
+			c, err := camera.New(camera.Spec{Name: entry.Name, Address: *entry.Camera, Settings: settings, Options: p.Options(), Log: newLog()})
 			result := pipeline.Result{Err: err}
 			if err == nil {
 				result = c.Run(ctx, out, out.nats)
@@ -46,4 +49,29 @@ func startCameras(ctx context.Context, p *pipeline.Pipeline, entries []sources.E
 		})
 	}
 	return running.Wait
+}
+
+// checkCameras refuses settings that do not suit every camera among the entries.
+func checkCameras(settings camera.Settings, entries []sources.Entry) error {
+	if settings != (camera.Settings{}) && !slices.ContainsFunc(entries, isCamera) {
+		return cli.Usagef("the --tls and --usb flags are for cameras")
+	}
+	for _, entry := range entries {
+		if isCamera(entry) {
+			if _, err := settings.Options(*entry.Camera); err != nil {
+				return cli.Usagef("%s: %w", entry.Path, err)
+			}
+		}
+	}
+	return nil
+}
+
+// Problem makes an output a camera.Store.
+func (o *output) Problem(source string) (err error) {
+	for _, sink := range o.sinks {
+		if store, ok := sink.(camera.Store); ok {
+			err = cmp.Or(err, store.Problem(source))
+		}
+	}
+	return err
 }

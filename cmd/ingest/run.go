@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/batch"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/sources"
 	"github.com/kinesix/kinesix/internal/app/cli"
 	"github.com/kinesix/kinesix/pipeline"
@@ -22,9 +23,10 @@ type runCommand struct {
 	Duration *moment `group:"Input" placeholder:"TIME" help:"Stop this long after --start."`
 	Jobs     uint8   `group:"Input" placeholder:"N" help:"Clips at a time. The default is one more than there are cores."`
 
-	Analysis analysisFlags `embed:"" group:"Analysis"`
-	Visuals  visualFlags   `embed:"" group:"Pictures"`
-	Output   outputFlags   `embed:""`
+	Camera   camera.Settings `embed:"" group:"Cameras"`
+	Analysis analysisFlags   `embed:"" group:"Analysis"`
+	Visuals  visualFlags     `embed:"" group:"Pictures"`
+	Output   outputFlags     `embed:""`
 }
 
 func (*runCommand) Help() string {
@@ -52,6 +54,9 @@ func (c *runCommand) Run(ctx context.Context) error {
 	for _, entry := range entries {
 		inputs = append(inputs, entry.Files...)
 	}
+	if err := checkCameras(c.Camera, entries); err != nil {
+		return err
+	}
 	live := slices.ContainsFunc(entries, isCamera)
 	if live && c.Visuals.any() {
 		return cli.Usagef("--preview and --maps are for clips; to watch a camera, use ingest serve")
@@ -76,7 +81,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 		}
 		return finished
 	})
-	waitForCameras := startCameras(ctx, p, entries, out, report)
+	waitForCameras := startCameras(ctx, p, c.Camera, entries, out, report)
 	batch.Run(ctx, p, slices.DeleteFunc(entries, isCamera), out, visuals, report)
 	waitForCameras()
 	if !report.Close() {

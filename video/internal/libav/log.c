@@ -42,6 +42,7 @@ static void log_decoder(kx_log *log, const AVCodecContext *codec, int level, con
     for (size_t i = 0; level <= AV_LOG_INFO && i < FF_ARRAY_ELEMS(reports); i++) {
         if (strstr(format, reports[i].text)) events |= reports[i].event | KX_ERROR;
     }
+    if ((events & KX_LOST) == KX_LOST) __atomic_store_n(&log->since_loss, 0, __ATOMIC_RELAXED);
     if (!strcmp(format, "Frame num gap %d %d\n")) events |= KX_GAP;
     if (log->width && codec->width && (codec->width != log->width || codec->height != log->height)) events |= KX_RESIZED;
     __atomic_or_fetch(&log->events, events, __ATOMIC_RELAXED);
@@ -51,6 +52,10 @@ static void log_call(kx_log *log, const AVFormatContext *demuxer, int level, con
     char line[sizeof log->warnings / 2];
     int counter = !strcmp(format, "Continuity check failed for pid %d expected %d got %d\n");
     if (level > AV_LOG_WARNING && !counter) return;
+    if (!strcmp(format, "RTP: missed %d packets\n")) {
+        __atomic_store_n(&log->since_loss, -1, __ATOMIC_RELAXED); // the parser holds one more picture
+        __atomic_or_fetch(&log->events, KX_LOST, __ATOMIC_RELAXED);
+    }
     vsnprintf(line, sizeof line, format, args);
     if (strlen(log->warnings) >= sizeof line) log->warnings[0] = 0;
     strcat(log->warnings, line);
@@ -94,4 +99,16 @@ void kx_before_open(AVCodecContext *context, const AVCodec *codec) {
         context->thread_count = current->threads;
     }
     context->opaque = current;
+}
+
+// kx_after_receive notes a key frame, which OpenCV does not show. A loss is logged before the
+// pictures that the decoder still holds come out, and a key frame among those mends nothing.
+void kx_after_receive(const AVCodecContext *context, const AVFrame *frame) {
+    if (!current || context->opaque != current) return;
+    int held = context->has_b_frames + (context->active_thread_type & FF_THREAD_FRAME ? context->thread_count - 1 : 0);
+    if (__atomic_load_n(&current->since_loss, __ATOMIC_RELAXED) < held) {
+        __atomic_add_fetch(&current->since_loss, 1, __ATOMIC_RELAXED);
+    } else if (kx_is_key(frame) || frame->pict_type == AV_PICTURE_TYPE_I) {
+        __atomic_or_fetch(&current->events, KX_KEY, __ATOMIC_RELAXED);
+    }
 }

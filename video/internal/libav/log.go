@@ -30,6 +30,7 @@ const (
 	Loss     Events = C.KX_LOST    // picture data is missing or wrong
 	FrameGap Events = C.KX_GAP     // H.264's frame numbers skip
 	Resize   Events = C.KX_RESIZED // the size is not that given to WatchSize
+	KeyFrame Events = C.KX_KEY     // one came out of OpenCV's decoder; see SeesKeyFrames
 )
 
 // Has reports whether the set holds the event.
@@ -40,11 +41,15 @@ var (
 	hooked      bool
 )
 
-// Hook returns the C function that package codechook calls before each codec opens.
-func Hook() unsafe.Pointer {
+// Hooks returns the C functions that package codechook calls before each codec opens, and
+// after each picture is decoded.
+func Hooks() (beforeOpen, afterReceive unsafe.Pointer) {
 	hooked = true
-	return C.kx_before_open
+	return C.kx_before_open, C.kx_after_receive
 }
+
+// SeesKeyFrames reports whether KeyFrame events come, which needs package codechook.
+func SeesKeyFrames() bool { return hooked }
 
 func newLog(untagged C.int) Log {
 	setCallback()

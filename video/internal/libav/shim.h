@@ -11,13 +11,14 @@ enum { KX_AGAIN = AVERROR(EAGAIN), KX_EOF = AVERROR_EOF, KX_IO = AVERROR(EIO), K
 
 // What a decoder can log. Many webcams' JPEGs are overread or have no end marker, so
 // only the two together, as in a JPEG that is cut short, mean that data was lost.
-enum { KX_OVERREAD = 1, KX_NO_END = 2, KX_LOST = KX_OVERREAD | KX_NO_END, KX_GAP = 4, KX_ERROR = 8, KX_RESIZED = 16 };
+enum { KX_OVERREAD = 1, KX_NO_END = 2, KX_LOST = KX_OVERREAD | KX_NO_END, KX_GAP = 4, KX_ERROR = 8, KX_RESIZED = 16, KX_KEY = 32 };
 
 // kx_log collects what FFmpeg logs about one demuxer, decoder or OpenCV object.
 typedef struct kx_log {
     struct kx_log *next;
     int events;                    // of a decoder
     int width, height;             // if set, any other size is a KX_RESIZED
+    int since_loss;                // pictures that the decoder has given since a KX_LOST
     int errors;                    // of a demuxer
     int64_t offset[KX_MAX_ERRORS]; // its place in the file at each error, as a ring
     char warnings[512];            // the latest, of any kind
@@ -30,6 +31,7 @@ void kx_free_log(kx_log *log);
 void kx_use_log(kx_log *log);
 void kx_log_callback(void *object, int level, const char *format, va_list args);
 void kx_before_open(AVCodecContext *context, const AVCodec *codec);
+void kx_after_receive(const AVCodecContext *context, const AVFrame *frame);
 
 AVIOContext *kx_new_io(uintptr_t handle, int seekable);
 int kx_is_key(const AVFrame *frame);

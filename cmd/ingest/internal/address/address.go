@@ -117,6 +117,9 @@ func expand(text string) (expanded string, err error) {
 	return expanded, err
 }
 
+// Scheme is that of the URL, or empty for a device.
+func (a Address) Scheme() string { return a.url.Scheme }
+
 // Reveal returns the device, or the URL with its password. It is for opening the
 // camera and nothing else.
 func (a Address) Reveal() string {

@@ -35,6 +35,9 @@ const (
 	// holds on to can build up over months.
 	attemptsPerChild = 25
 
+	// reportInterval is how soon a change of state is logged and announced.
+	reportInterval = 250 * time.Millisecond
+
 	exitWait = 200 * time.Millisecond
 )
 
@@ -42,9 +45,10 @@ var errStalled = fmt.Errorf("no frame for %v", stallAfter)
 
 // Spec describes a camera.
 type Spec struct {
-	// Name may be any text. Messages carry its feed.SafeName.
-	Name    string
-	Address address.Address
+	// Name may be any text. Messages carry Source, which by default is its feed.SafeName.
+	Name, Source string
+	Address      address.Address
+	Settings     Settings
 	// Options are as for a clip. With a Duration, the run ends by itself.
 	Options pipeline.Options
 	// Log, if set, gets a line for each change of state or of error.
@@ -69,27 +73,40 @@ func New(spec Spec) (*Camera, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Camera{spec: spec, source: feed.SafeName(spec.Name), pipeline: p, viewers: make(chan chan<- []byte)}
+	opening, err := spec.Settings.Options(spec.Address)
+	if err != nil {
+		return nil, err
+	}
+	c := &Camera{spec: spec, source: cmp.Or(spec.Source, feed.SafeName(spec.Name)), pipeline: p, viewers: make(chan chan<- []byte)}
 	analysis := p.Description()
 	c.monitor.start(spec.Log, Status{Name: spec.Name, Source: c.source, Run: analysis.Run, Address: spec.Address.String(), Bank: analysis.BankID})
 	analysis.Start, analysis.Duration = 0, 0 // the supervisor applies these, across connections
-	c.setup, err = json.Marshal(setup{spec.Address.Reveal(), analysis})
+	c.setup, err = json.Marshal(setup{spec.Address.Reveal(), opening, analysis})
 	return c, err
 }
 
 // Same reports whether two cameras would do the very same work.
 func (c *Camera) Same(other *Camera) bool {
-	return c.spec.Name == other.spec.Name && bytes.Equal(c.setup, other.setup)
+	return c.spec.Name == other.spec.Name && c.source == other.source && bytes.Equal(c.setup, other.setup)
+}
+
+// Store is a sink that accepts frames before they are stored, such as a *feed.Publisher.
+type Store interface {
+	// Problem says, without blocking, why a source's frames are not being stored, if they are not.
+	Problem(source string) error
 }
 
 // Run writes one start message, frames, and an end message. It goes on, whatever the
 // camera does, until ctx ends, the sink fails or the Duration is over. Given a
 // connection, it also publishes the camera's status there. Call it once.
 func (c *Camera) Run(ctx context.Context, sink pipeline.Sink, nc *nats.Conn) pipeline.Result {
+	if store, ok := sink.(Store); ok {
+		c.monitor.update(func() { c.monitor.notStored = store.Problem })
+	}
 	announced := make(chan struct{})
 	go func() { defer close(announced); c.announce(nc) }()
 	result := c.pipeline.Relay(ctx, pipeline.Job{Source: c.source, Path: c.spec.Address.String(), Live: true}, sink, c.produce)
-	c.monitor.change(Stopped, result.Err)
+	c.monitor.disconnect(Stopped, result.Err)
 	select {
 	case <-announced:
 	case <-time.After(exitWait): // a frozen broker blocks a publish
@@ -133,9 +150,9 @@ func (c *Camera) supervise(ctx context.Context, out *timeline) error {
 			delays.Reset()
 		}
 		if errors.Is(err, errStalled) {
-			c.monitor.change(Stalled, err)
+			c.monitor.disconnect(Stalled, err)
 		} else {
-			c.monitor.change(Down, err)
+			c.monitor.disconnect(Down, err)
 		}
 		switch {
 		case !out.overdue():
@@ -157,12 +174,15 @@ func (c *Camera) attempt(ctx context.Context, out *timeline) (err error) {
 	}
 	watchdog, silence := time.NewTimer(hungAfter), fmt.Errorf("no answer in %v", hungAfter)
 	defer watchdog.Stop()
+	reports := time.Tick(reportInterval)
 	var viewers chan chan<- []byte // heeded only while frames come
 	var waiting []chan<- []byte
 	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
+		case <-reports:
+			c.monitor.report()
 		case <-watchdog.C:
 			c.stopChild()
 			return silence

@@ -45,10 +45,12 @@ func TestCameras(t *testing.T) {
 	scenes := map[string]func(*testing.T, cameratest.Footage){
 		"restarted": restarted, "crashed": crashed, "password": passwords, "resized": resized, "capped": capped,
 		"settings": settings, "duration": duration, "failing sink": failingSink, "device": missingDevice,
+		"certificates": certificates, "digest": digest, "loss": loss,
 	}
 	if !testing.Short() {
 		for name, scene := range map[string]func(*testing.T, cameratest.Footage){
 			"frozen": frozen, "hung": hung, "still": still, "mjpeg": mjpeg, "slow sink": slowSink, "starved": starved,
+			"slow link": slowLink, "paused": paused,
 		} {
 			scenes[name] = scene
 		}
@@ -84,6 +86,10 @@ func frozen(t *testing.T, footage cameratest.Footage) {
 	r := start(t, server.URL())
 	r.more(5)
 	server.Freeze(true)
+	r.reaches(camera.Silent, "frames have stopped")
+	if status := r.Status(); status.FPS != 0 || status.State.Up() {
+		t.Errorf("a silent camera has %+v", status)
+	}
 	r.reaches(camera.Stalled, "no frame for 8s")
 	server.Freeze(false)
 	r.flagged(feed.FlagReconnect)
@@ -207,6 +213,7 @@ func slowSink(t *testing.T, footage cameratest.Footage) {
 	r.gate.Lock()
 	had := r.Status().Dropped
 	feedtest.Eventually(t, "frames are dropped", func() bool { return r.Status().Dropped > had+10 })
+	r.reaches(camera.Behind, "the output is too slow")
 	r.gate.Unlock()
 	r.flagged(feed.FlagGap)
 	if status := r.Status(); status.Reconnects != 0 {

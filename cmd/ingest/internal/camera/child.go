@@ -80,7 +80,7 @@ func (c *child) attempt() {
 }
 
 func (c *child) open(context.Context) (pipeline.Source, error) {
-	camera, err := video.OpenCamera(c.Address)
+	camera, err := video.OpenCamera(c.Address, c.Camera)
 	if err != nil {
 		return nil, err
 	}

@@ -27,10 +27,11 @@ func (s *simulation) Read(into *picture.Frame) error {
 }
 
 func (s *simulation) taken() float64 { return float64(s.frames-1) / 30 }
-func (s *simulation) Lag() time.Duration {
+func (s *simulation) waiting() time.Duration {
 	return time.Duration((s.now - s.taken()) * float64(time.Second))
 }
-func (s *simulation) Close() error { return nil }
+func (s *simulation) Lag() (total, waiting time.Duration) { return s.waiting(), s.waiting() }
+func (s *simulation) Close() error                        { return nil }
 
 func TestPacer(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -40,15 +41,15 @@ func TestPacer(t *testing.T) {
 	}{
 		"fast machine":  {decode: 0.001, analyse: 0.001, kept: 1800, err: io.EOF},
 		"slow analysis": {decode: 0.01, analyse: 0.1, kept: 420, err: io.EOF},
-		"slow decoding": {decode: 0.05, kept: 19, err: errBehind},
+		"slow decoding": {decode: 0.05, kept: 19, err: errSlowMachine},
 	} {
 		camera, kept, inARow := &simulation{decode: c.decode}, 0, 0
 		p := &pacer{reader: camera, report: func(pulse) {}}
 		var frame picture.Frame
 		err := p.Read(t.Context(), &frame)
 		for ; err == nil; err = p.Read(t.Context(), &frame) {
-			if late := camera.Lag() > stale; late && !frame.Discard || !late && frame.Discard && inARow == 1 {
-				t.Fatalf("%s: frame %d lags %v after %d in a row; discarded: %t", name, camera.frames, camera.Lag(), inARow, frame.Discard)
+			if late := camera.waiting() > stale; late && !frame.Discard || !late && frame.Discard && inARow == 1 {
+				t.Fatalf("%s: frame %d lags %v after %d in a row; discarded: %t", name, camera.frames, camera.waiting(), inARow, frame.Discard)
 			}
 			if inARow++; frame.Discard {
 				inARow = 0

@@ -57,7 +57,7 @@ func (t *timeline) offer(m *feed.Message) (over bool) {
 	switch {
 	case m.Time < t.start || m.Time >= t.end:
 	case len(t.queue) == cap(t.queue):
-		t.monitor.drop(1)
+		t.monitor.refuse()
 		t.gap = true
 	default:
 		if t.gap && !slices.Contains(m.Flags, feed.FlagGap) {

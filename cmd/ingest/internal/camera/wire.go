@@ -5,11 +5,13 @@ import (
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/pipeline"
+	"github.com/kinesix/kinesix/video"
 )
 
 // setup is the first line, in JSON, on a child's standard input. Orders follow it.
 type setup struct {
 	Address  string
+	Camera   video.CameraOptions
 	Analysis pipeline.Description
 }
 
@@ -31,6 +33,7 @@ type event struct {
 
 // pulse says that frames are being decoded, even if none is passed on.
 type pulse struct {
-	Lag     time.Duration
-	Dropped int // on giving up: the frames that no later frame's number will account for
+	Lag, Waiting time.Duration // as from video.Camera.Lag
+	Step         time.Duration // since the frame before
+	Dropped      int           // on giving up: the frames that no later frame's number will account for
 }

@@ -37,6 +37,8 @@ type entry struct {
 	Channels *bool           `yaml:"channels"`
 	MaxFPS   *float64        `yaml:"max_fps"`
 	Masks    []saliency.Mask `yaml:"masks"`
+
+	camera.Settings `yaml:",inline"`
 }
 
 // Load reads a file of cameras, whose settings override the defaults. Each camera is
@@ -93,6 +95,9 @@ func (e entry) camera(folder string, spec camera.Spec) (_ *camera.Camera, key st
 	spec.Name, spec.Options.Run = e.Name, ""
 	if spec.Address, err = address.Parse(e.URL); err != nil {
 		return nil, "url", err
+	}
+	if spec.Settings = e.Settings; e.TLSCA != "" && !filepath.IsAbs(e.TLSCA) {
+		spec.Settings.TLSCA = filepath.Join(folder, e.TLSCA)
 	}
 	if e.MaxFPS != nil {
 		if err := pipeline.CheckMaxFPS(*e.MaxFPS); err != nil {

@@ -1,0 +1,72 @@
+package camera_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/cameratest"
+	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/testkit/feedtest"
+)
+
+// loss loses a whole frame, and then a part of a key frame. There is one in every 15.
+func loss(t *testing.T, _ cameratest.Footage) {
+	footage := cameratest.Film(t, cameratest.Drift(320, 240))
+	damaged := func(m *feed.Message) bool { return slices.Contains(m.Flags, feed.FlagDamage) }
+	for loss, untilKey := range map[cameratest.Loss]int{{Frame: 20, Packet: -1}: 9, {Frame: 30, Packet: 2}: 14} {
+		server := cameratest.StartRTSP(t, footage, "")
+		r := start(t, server.URL())
+		r.reaches(camera.Live, "")
+		want := rightward(t, r.more(20))
+		server.Lose(loss)
+		_, first := r.flagged(feed.FlagDamage)
+		feedtest.Eventually(t, "a key frame mends it", func() bool { return !slices.ContainsFunc(r.more(5), damaged) })
+		r.finish()
+		lasted := 0.0
+		for _, m := range r.frames() {
+			switch {
+			case damaged(m):
+				lasted = m.Time - first.Time
+			case m.Time > first.Time-0.5 && len(m.Samples) > 0:
+				if got := rightward(t, []*feed.Message{m}); math.Abs(got-want) > 0.4*want {
+					t.Errorf("%+v: frame %d, %.2f s after the loss, moves at %v and not %v", loss, m.Frame, m.Time-first.Time, got, want)
+				}
+			}
+		}
+		if frames := int(math.Round(lasted * cameratest.Rate)); frames < untilKey-1 && r.Status().Dropped == 0 || frames > untilKey+3 {
+			t.Errorf("%+v: the damage lasted %d frames, and the key frame came after %d", loss, frames, untilKey)
+		}
+	}
+}
+
+func slowLink(t *testing.T, footage cameratest.Footage) {
+	link := cameratest.StartLink(t, cameratest.StartRTSP(t, footage, "").Host)
+	r := start(t, "rtsp://"+link.Host+"/stream")
+	r.more(10)
+	link.BytesPerSecond.Store(footage.BytesPerSecond() / 2)
+	r.reaches(camera.Behind, "the link is too slow")
+	feedtest.Eventually(t, "the lag and the rate show it", func() bool { s := r.Status(); return s.Lag > 1.5 && s.FPS < 22 })
+	r.flagged(feed.FlagReconnect)
+	if status := r.Status(); status.State.Up() || status.Dropped < cameratest.Rate {
+		t.Errorf("after shedding the backlog: %+v", status)
+	}
+	link.BytesPerSecond.Store(0)
+	r.reaches(camera.Live, "")
+}
+
+func paused(t *testing.T, _ cameratest.Footage) {
+	server := &cameratest.MJPEG{Input: cameratest.Drift(160, 120), Rate: 15}
+	r := start(t, "http://"+server.Start(t))
+	r.more(15)
+	want := rightward(t, r.more(30))
+	server.Paused.Store(true)
+	feedtest.Eventually(t, "time passes", func() bool { return r.Status().Age > 5 })
+	server.Paused.Store(false)
+	after, first := r.more(30), r.frames()[0]
+	last := after[len(after)-1]
+	if got, ahead := rightward(t, after), last.Time-last.Wall.Sub(first.Wall).Seconds(); math.Abs(got-want) > 0.25*want || math.Abs(ahead) > 1 {
+		t.Errorf("the speed went from %v to %v, and the time is %v s ahead", want, got, ahead)
+	}
+}
