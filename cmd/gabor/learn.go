@@ -141,16 +141,22 @@ func (c *learnCommand) learn(ctx context.Context, patches *patch.Set, resume *ga
 	case err != nil && !unconverged:
 		return err
 	}
-	if err := l.Filters().Save(c.Out); err != nil {
+	out := c.Out
+	if unconverged {
+		out = atomicfile.PathForPart(out)
+	}
+	if err := l.Filters().Save(out); err != nil {
 		return errors.Join(err, l.Save(c.checkpoint()))
 	}
 	if unconverged {
 		return errors.Join(fmt.Errorf("not converged %s: the residual is %.2g, above the tolerance of %.2g. %s has the filters so far; add --resume to go on",
-			steps(l), l.Residual, l.Tolerance, c.Out), l.Save(c.checkpoint()))
+			steps(l), l.Residual, l.Tolerance, out), l.Save(c.checkpoint()))
 	}
 	fmt.Fprintf(os.Stderr, "converged %s: the residual is %.2g, within the tolerance of %.2g\n", steps(l), l.Residual, l.Tolerance)
-	if err := os.Remove(c.checkpoint()); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	for _, stale := range []string{c.checkpoint(), atomicfile.PartialPath(c.Out)} {
+		if err := os.Remove(stale); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 	}
 	return nil
 }

@@ -115,6 +115,11 @@ func TestLearnFindsIndependentPixelsAndOwnsUpToStoppingShort(t *testing.T) {
 	if _, err := os.Stat("f.npy.checkpoint"); err == nil {
 		t.Error("the checkpoint is still there")
 	}
+	converged := read(t, "f.npy")
+	run(t, 1, learn+" --iterations 1 --tolerance 1e-9", "f.partial.npy has the filters so far")
+	if read(t, "f.npy") != converged {
+		t.Error("an unfinished run replaced the filters")
+	}
 }
 
 // interrupt stops a run of gabor learn part of the way through its rounds.

@@ -17,14 +17,16 @@ import (
 	"github.com/kinesix/kinesix/internal/app/results"
 	"github.com/kinesix/kinesix/internal/bus/broker"
 	"github.com/kinesix/kinesix/pipeline"
+	"github.com/kinesix/kinesix/saliency"
 )
 
 // outputFlags say where the messages go.
 type outputFlags struct {
 	Out    string `group:"Output" placeholder:"FILE|DIR/" help:"Write a .jsonl, .csv or .parquet file, a file for each source, or - for standard output. Without --nats, nothing is published."`
-	Format string `group:"Output" placeholder:"NAME" help:"jsonl (the default), csv or parquet, for a folder or standard output."`
+	Format string `group:"Output" placeholder:"NAME" help:"jsonl, csv or parquet, for a folder or standard output. Default: jsonl, or csv with --rows frames."`
 	Resume bool   `group:"Output" help:"With --out DIR/, skip the clips that an earlier run finished with the same settings."`
 
+	Rows results.Rows `embed:"" group:"Output"`
 	NATS broker.Flags `embed:""`
 }
 
@@ -34,16 +36,17 @@ func (f outputFlags) toTerminal() bool { return f.Out == "-" && term.IsTerminal(
 type output struct {
 	sinks   []pipeline.Sink
 	closers []func(context.Context) error
-	resumed *results.Sink
+	resumed *results.Saved
 	nats    *nats.Conn // nil unless it publishes
 }
 
+// open renames the entries to suit the results that a folder already holds.
 func (f outputFlags) open(ctx context.Context, p *pipeline.Pipeline, entries []sources.Entry, inputs []string, sequenceRate float64) (*output, error) {
 	switch {
 	case f.Resume && !results.IsFolder(f.Out):
 		return nil, cli.Usagef("--resume needs --out DIR/, where it finds what is done")
-	case f.Format != "" && f.Out == "":
-		return nil, cli.Usagef("--format needs --out")
+	case f.Out == "" && (f.Format != "" || f.Rows != results.Rows{}):
+		return nil, cli.Usagef("--format, --rows and --every need --out")
 	}
 	o := &output{}
 	// The broker comes first: a file is in place only once its clip is published too.
@@ -55,12 +58,39 @@ func (f outputFlags) open(ctx context.Context, p *pipeline.Pipeline, entries []s
 	if f.Out == "" {
 		return o, nil
 	}
-	files, err := results.Open(f.Out, results.Options{Format: f.Format, Inputs: inputs, Settings: fingerprint(p, sequenceRate)})
+	files, err := results.Open(f.Out, results.Options{
+		Format: f.Format, Rows: f.Rows, Like: frameLike(p.Options()), Inputs: inputs, Settings: fingerprint(p, sequenceRate), Clips: len(clipNames(entries)),
+	})
 	if err != nil {
 		return nil, errors.Join(err, o.close(ctx))
 	}
+	sources.Rename(entries, files.Saved())
 	o.save(files, f, entries)
 	return o, nil
+}
+
+func clipNames(entries []sources.Entry) (names []string) {
+	for _, entry := range entries {
+		if entry.Camera == nil {
+			names = append(names, entry.Name)
+		}
+	}
+	return names
+}
+
+// frameLike has the shape of the frames that the options give.
+func frameLike(options pipeline.Options) *feed.Message {
+	sample := feed.Sample{Features: make([]float32, options.Bank.Outputs())}
+	if options.Channels {
+		sample.Channels = make([]float32, saliency.Channels)
+	}
+	if options.Colour {
+		sample.Colour = make([]float32, saliency.ColourChannels)
+	}
+	if options.Texture != nil {
+		sample.Texture = make([]float32, options.Texture.Len())
+	}
+	return &feed.Message{Samples: []feed.Sample{sample}}
 }
 
 // fingerprint covers everything but the input that decides a result.
@@ -84,16 +114,10 @@ func (o *output) publish(ctx context.Context, flags broker.Flags, run string) er
 func (o *output) save(files *results.Sink, f outputFlags, entries []sources.Entry) {
 	var sink pipeline.Sink = files
 	if f.Resume {
-		o.resumed = files
+		o.resumed = files.Saved()
 	}
 	if !results.IsFolder(f.Out) {
-		var clips []string
-		for _, entry := range entries {
-			if entry.Camera == nil {
-				clips = append(clips, entry.Name)
-			}
-		}
-		inOrder := ordered.New(files, clips)
+		inOrder := ordered.New(files, clipNames(entries))
 		sink, o.closers = inOrder, append(o.closers, inOrder.Flush)
 	}
 	o.sinks = append(o.sinks, sink)

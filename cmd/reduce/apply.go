@@ -8,15 +8,17 @@ import (
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/internal/app/cli"
 	"github.com/kinesix/kinesix/internal/app/results"
 )
 
 type applyCommand struct {
-	Bank     string `required:"" placeholder:"NAME|FILE" help:"orthonormal, laguerre, ica, mean or a bank file."`
+	Bank     string `placeholder:"NAME|FILE" help:"orthonormal, laguerre, ica, mean or a bank file. Without one, the features stay as they are."`
 	Out      string `default:"-" placeholder:"FILE|DIR/" help:"A .jsonl, .csv, .parquet or .npy file; DIR/ for one file per source. Default: standard output."`
 	Format   string `enum:",jsonl,csv,parquet" default:"" placeholder:"NAME" help:"jsonl, csv or parquet, for a folder or standard output."`
 	Channels bool   `help:"Keep the 24 channels in the output."`
 
+	Rows   results.Rows `embed:""`
 	inputs `embed:""`
 }
 
@@ -26,21 +28,34 @@ func (*applyCommand) Help() string {
 Examples:
 
   reduce apply channels.jsonl --bank mine.json --out features.parquet
-  reduce apply table.npy --bank laguerre --out features.npy`
+  reduce apply table.npy --bank laguerre --out features.npy
+  reduce apply features.jsonl --every 1.5 --out series.csv`
 }
 
-func (c *applyCommand) Run(ctx context.Context) error {
-	choice, err := chooseBank(c.Bank)
-	if err != nil {
-		return err
+// Validate is called by kong.
+func (c *applyCommand) Validate() error {
+	if results.IsNPY(c.Out) && (c.Rows.Series() || c.Bank == "") {
+		return errors.New("a .npy output holds a bank's features for each sample, so it needs --bank, and takes no --rows frames or --every")
+	}
+	return nil
+}
+
+func (c *applyCommand) Run(ctx context.Context) (err error) {
+	a := &applier{applyCommand: c}
+	if c.Bank != "" {
+		if a.choice, err = chooseBank(c.Bank); err != nil {
+			return err
+		}
+		a.group, a.suitsMessages = results.GroupOf(a.choice.any.Inputs())
 	}
 	if err := c.list(); err != nil {
 		return err
 	}
-	a := &applier{applyCommand: c, choice: choice, options: results.Options{Format: c.Format, Inputs: append(c.Paths, c.Bank)}}
-	a.group, a.suitsMessages = results.GroupOf(choice.any.Inputs())
+	a.options = results.Options{Format: c.Format, Rows: c.Rows, Inputs: append(c.Paths, c.Bank)}
 	defer a.discard()
-	if err := c.read(ctx, results.Handler{Want: a.group, Rows: a.table, Message: func(m *feed.Message) error { return a.message(ctx, m) }}); err != nil {
+	if err := c.read(ctx, results.Handler{
+		Want: a.group, Means: c.Rows.Series(), Rows: a.table, Message: func(m *feed.Message) error { return a.message(ctx, m) },
+	}); err != nil {
 		return err
 	}
 	return a.commit()
@@ -49,7 +64,7 @@ func (c *applyCommand) Run(ctx context.Context) error {
 // applier opens its output once the input has shown whether it holds messages or a bare table.
 type applier struct {
 	*applyCommand
-	choice        *bankChoice
+	choice        *bankChoice // nil without --bank
 	group         results.Group
 	suitsMessages bool
 	options       results.Options
@@ -63,6 +78,9 @@ type applier struct {
 var errMixedInputs = errors.New("bare tables and ingest's output can share only a .npy output")
 
 func (a *applier) table(width int, values []float32) error {
+	if a.choice == nil || a.Rows.Series() {
+		return cli.Usagef("a bare table has no frames, so it needs --bank, and takes no --rows frames or --every")
+	}
 	bank := a.choice.any
 	if width != bank.Inputs() {
 		return fmt.Errorf("its rows have %d columns, but bank %s takes %d", width, bank.Name(), bank.Inputs())
@@ -102,7 +120,8 @@ func (a *applier) writeFeatures(bank *filters.Bank) error {
 	return a.matrix.Write(a.features)
 }
 
-func (a *applier) message(ctx context.Context, m *feed.Message) error {
+// rebank replaces the features of m.
+func (a *applier) rebank(m *feed.Message) error {
 	bank, err := a.choice.forModel(m.Model)
 	if err != nil {
 		return err
@@ -124,9 +143,18 @@ func (a *applier) message(ctx context.Context, m *feed.Message) error {
 			s.Channels = nil
 		}
 	}
+	return nil
+}
+
+func (a *applier) message(ctx context.Context, m *feed.Message) (err error) {
+	if a.choice == nil {
+		a.samples += int64(len(m.Samples))
+	} else if err := a.rebank(m); err != nil {
+		return err
+	}
 	switch {
 	case results.IsNPY(a.Out):
-		return a.writeFeatures(bank)
+		return a.writeFeatures(a.choice.any)
 	case a.matrix != nil:
 		return errMixedInputs
 	case a.sink == nil:
@@ -139,7 +167,7 @@ func (a *applier) message(ctx context.Context, m *feed.Message) error {
 
 func (a *applier) commit() error {
 	switch {
-	case a.samples == 0:
+	case a.samples == 0 && (a.sink == nil || !a.Rows.Series()):
 		return errNoSamples
 	case a.sink != nil:
 		return a.sink.Close()

@@ -69,6 +69,7 @@ func readWeights(ctx context.Context, path string) (*filters.Bank, error) {
 	var weights []float64
 	var outputs int
 	err := results.Read(ctx, path, results.Handler{
+		Want:    results.Features,
 		Message: func(*feed.Message) error { return errShape },
 		Rows: func(width int, values []float32) error {
 			for _, v := range values {

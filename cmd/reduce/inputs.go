@@ -43,6 +43,14 @@ func (in *inputs) list() (err error) {
 	return err
 }
 
+// each passes on every message of the input, for the commands that take no bare table.
+// Each source's come in order, and handle may keep them.
+func (in *inputs) each(ctx context.Context, handle func(*feed.Message) error) error {
+	return in.read(ctx, results.Handler{Message: handle, Rows: func(int, []float32) error {
+		return errors.New("it is a bare table of numbers, not what ingest saved")
+	}})
+}
+
 // read stops at the first failure, since a result from part of the input would mislead.
 func (in *inputs) read(ctx context.Context, h results.Handler) error {
 	if len(in.Paths) == 0 {
@@ -70,12 +78,18 @@ func (in *inputs) replay(ctx context.Context, h results.Handler) error {
 		return err
 	}
 	found := false
-	tracks := results.Carrying(h.Want, func(m *feed.Message) error {
+	tracks := func(m *feed.Message) error {
 		found = true
 		return h.Message(m)
-	})
+	}
+	if h.Want != "" {
+		tracks = results.Carrying(h.Want, tracks)
+	}
 	if err := cmp.Or(subscriber.Each(ctx, tracks), ctx.Err()); err != nil || found {
 		return err
+	}
+	if h.Want == "" {
+		return fmt.Errorf("%s has stored nothing that matches: name an input file, or see reduce list", broker.URL(nc))
 	}
 	return fmt.Errorf("%s has stored no samples with %s: name an input file, or run ingest --%[2]s", broker.URL(nc), h.Want)
 }

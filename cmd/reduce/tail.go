@@ -23,6 +23,8 @@ type tailCommand struct {
 	Limit   uint   `placeholder:"N" help:"Stop after N frames."`
 	Out     string `placeholder:"FILE|DIR/" help:"Write .jsonl, .csv or .parquet; DIR/ for one file per source; - for standard output."`
 	Format  string `enum:",text,jsonl,csv,parquet" default:"" placeholder:"NAME" help:"text, jsonl, csv or parquet. Default: the file's extension, text on a terminal, else jsonl."`
+
+	Rows results.Rows `embed:""`
 }
 
 func (*tailCommand) Help() string {
@@ -59,7 +61,7 @@ func (c *tailCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	out, err := c.open()
+	out, err := c.open(ctx)
 	if err != nil {
 		return err
 	}
@@ -98,7 +100,7 @@ func (c *tailCommand) Run(ctx context.Context) error {
 
 // printsLines says that the output is lines on standard output, each written at once.
 func (c *tailCommand) printsLines() bool {
-	return (c.Out == "" || c.Out == "-") && c.Format != "csv" && c.Format != "parquet"
+	return (c.Out == "" || c.Out == "-") && c.Format != "csv" && c.Format != "parquet" && !c.Rows.Series()
 }
 
 func (c *tailCommand) check() error {
@@ -113,11 +115,10 @@ func (c *tailCommand) check() error {
 	return nil
 }
 
-func (c *tailCommand) open() (tailOutput, error) {
+func (c *tailCommand) open(ctx context.Context) (tailOutput, error) {
 	if c.printsLines() {
 		onTerminal := c.Out == "" && term.IsTerminal(int(os.Stdout.Fd()))
 		return &printer{text: c.Format == "text" || c.Format == "" && onTerminal}, nil
 	}
-	sink, err := results.Open(cmp.Or(c.Out, "-"), results.Options{Format: c.Format})
-	return sink, err
+	return results.Open(cmp.Or(c.Out, "-"), results.Options{Format: c.Format, Rows: c.Rows, Interrupted: ctx.Done()})
 }

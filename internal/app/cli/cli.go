@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -24,6 +25,10 @@ const (
 	exitFailed = 1
 	exitUsage  = 2
 )
+
+// sameSignal is how long further signals count as echoes of the first. timeout, sudo and
+// service managers signal both a process and its group.
+const sameSignal = time.Second
 
 // ErrReported ends a program with status 1 when the failures have already been
 // printed, one line each.
@@ -48,10 +53,10 @@ type common struct {
 
 // Main parses the command line into grammar, calls the chosen command's
 // Run(context.Context) error, and exits. Ctrl-C or SIGTERM cancels the context;
-// a second one ends the program at once.
+// another, a second or more later, ends the program at once.
 func Main(name, description string, grammar any, options ...kong.Option) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(ctx, func() { time.AfterFunc(sameSignal, stop) })
 
 	parser := kong.Must(grammar, append([]kong.Option{
 		kong.Name(name),

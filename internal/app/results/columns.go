@@ -1,7 +1,6 @@
 package results
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -9,122 +8,113 @@ import (
 	"github.com/kinesix/kinesix/internal/app/table"
 )
 
-// scope says what a column describes.
+// scope says what a column describes, and so which tables have it. Scopes are bits.
 type scope int
 
 const (
-	key scope = iota // tells a frame from the next
-	perFrame
-	perSample
+	key       scope = 1 << iota // tells a frame from the next
+	ofFrame                     // says more about the frame
+	measure                     // is measured on the whole frame, and may be empty
+	ofSample                    // places a sample
+	optional                    // is measured at a sample, and may be empty
+	ofBin                       // is only in a table of bins
+	groupCell                   // is one number of a Group; a frame has the mean over its samples
+)
+
+// The columns that each kind of table has.
+const (
+	frameRows  = key | ofFrame | measure | groupCell
+	sampleRows = frameRows | ofSample | optional
+	binRows    = frameRows | ofBin
 )
 
 type column struct {
 	name  string
 	scope scope
-	value any // as in a table.Column, or a *[]float32 for a Group
+	value any // as in a table.Column; for a Group, the sample's *[]float32
 }
 
-type columns []column
-
-// row holds the variables of one row of a table.
-type row struct {
-	feed.Message
-	flags  string
-	sample feed.Sample
-	lists  []list
-}
-
-// list is a group's field of the row's sample, and the variables of its columns.
-type list struct {
-	group Group
-	field *[]float32
-	cells []float32
-}
-
-// columns is the table's layout, for writing and for reading. Programs count on
-// the places of the columns, so a new one goes at the end.
-func (r *row) columns() columns {
-	return columns{
-		{"schema", perFrame, (*table.Int32)(&r.Schema)},
+// layout lists the columns, for writing and for reading. Programs count on their
+// places, so a new one goes at the end.
+func (r *row) layout() []column {
+	return []column{
+		{"schema", ofFrame, (*table.Int32)(&r.Schema)},
 		{"source", key, &r.Source},
 		{"run", key, &r.Run},
-		{"frame", key, &r.Frame},
-		{"time", perFrame, &r.Time},
-		{"wall", perFrame, &r.Wall},
-		{"width", perFrame, (*table.Int32)(&r.Width)},
-		{"height", perFrame, (*table.Int32)(&r.Height)},
+		{r.counter, key, &r.Frame},
+		{"time", ofFrame, &r.Time},
+		{"wall", ofFrame, &r.Wall},
+		{"width", ofFrame, (*table.Int32)(&r.Width)},
+		{"height", ofFrame, (*table.Int32)(&r.Height)},
 		{"bank", key, &r.Bank},
-		{"model", perFrame, &r.Model},
-		{"flags", perFrame, &r.flags},
-		{"x", perSample, &r.sample.X},
-		{"y", perSample, &r.sample.Y},
-		{"saliency", perSample, &r.sample.Saliency},
-		{"features", perSample, &r.sample.Features},
-		{"channels", perSample, &r.sample.Channels},
-		{"colour", perSample, &r.sample.Colour},
-		{"texture", perSample, &r.sample.Texture},
+		{"model", ofFrame, &r.Model},
+		{"flags", ofFrame, &r.flags},
+		{"x", ofSample, &r.sample.X},
+		{"y", ofSample, &r.sample.Y},
+		{"saliency", ofSample, &r.sample.Saliency},
+		{"features", groupCell, &r.sample.Features},
+		{"channels", groupCell, &r.sample.Channels},
+		{"colour", groupCell, &r.sample.Colour},
+		{"texture", groupCell, &r.sample.Texture},
+		{"vx", optional, &r.sample.VX},
+		{"vy", optional, &r.sample.VY},
+		{"motion_speed", measure, &r.motion.Speed},
+		{"motion_vx", measure, &r.motion.VX},
+		{"motion_vy", measure, &r.motion.VY},
+		{"motion_moving", measure, &r.motion.Moving},
+		{"background_vx", measure, &r.background.VX},
+		{"background_vy", measure, &r.background.VY},
+		{"background_zoom", measure, &r.background.Zoom},
+		{"background_roll", measure, &r.background.Roll},
+		{"status", ofFrame, (*string)(&r.Status)},
+		{"frames", ofBin, &r.Frames},
+		{"measured", ofBin, &r.measured},
 	}
 }
 
-// bind returns the columns with each group spread over as many as width says,
-// which is also given the group's present values.
-func (r *row) bind(width func(Group, []float32) int) (bound columns) {
-	for _, c := range r.columns() {
-		field, isList := c.value.(*[]float32)
-		if !isList {
-			bound = append(bound, c)
-			continue
-		}
-		l := list{Group(c.name), field, make([]float32, width(Group(c.name), *field))}
-		r.lists = append(r.lists, l)
-		for _, cell := range l.group.columns(l.cells) {
-			bound = append(bound, column{cell.Name, c.scope, cell.Value})
-		}
+// regionPrefix keeps a region's columns apart from all others, whatever its name, and
+// stops a spreadsheet from running that name.
+const regionPrefix = "region_"
+
+// regionColumns follow all the others.
+func regionColumns(region *feed.Region) []column {
+	name := regionPrefix + region.Name
+	return []column{
+		{name + "_speed", measure, &region.Speed},
+		{name + "_vx", measure, &region.VX},
+		{name + "_vy", measure, &region.VY},
+		{name + "_moving", measure, &region.Moving},
 	}
-	return bound
 }
 
-func (all columns) of(scopes ...scope) (chosen []table.Column) {
+// regionsIn returns the names of the regions that a header has columns for.
+func regionsIn(header []string) (names []string) {
+	for _, cell := range header {
+		rest, isRegion := strings.CutPrefix(cell, regionPrefix)
+		if name, isFirst := strings.CutSuffix(rest, "_speed"); isRegion && isFirst {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// columns returns those of the given scopes, with each group spread over its cells.
+func (r *row) columns(scopes scope) (chosen []table.Column) {
+	all := r.layout()
+	for _, region := range r.regions {
+		all = append(all, regionColumns(region)...)
+	}
 	for _, c := range all {
-		if slices.Contains(scopes, c.scope) {
-			chosen = append(chosen, table.Column{Name: c.name, Value: c.value})
+		switch c.scope & scopes {
+		case 0:
+		case groupCell:
+			l := r.lists[slices.IndexFunc(r.lists, func(l list) bool { return l.field == c.value })]
+			for i, cell := range l.cells {
+				chosen = append(chosen, table.Column{Name: l.group.Column(i), Value: cell, Optional: true})
+			}
+		default:
+			chosen = append(chosen, table.Column{Name: c.name, Value: c.value, Optional: c.scope&(measure|optional) != 0})
 		}
 	}
 	return chosen
-}
-
-func (r *row) setMessage(m *feed.Message) {
-	r.Message, r.flags = *m, ""
-	r.Schema = feed.SchemaVersion
-	for _, flag := range m.Flags {
-		r.flags = strings.TrimSpace(r.flags + " " + string(flag))
-	}
-}
-
-func (r *row) message() *feed.Message {
-	m := r.Message
-	m.Schema, m.Type, m.Live = feed.SchemaVersion, feed.TypeFrame, !m.Wall.IsZero()
-	for flag := range strings.FieldsSeq(r.flags) {
-		m.Flags = append(m.Flags, feed.Flag(flag))
-	}
-	return &m
-}
-
-func (r *row) setSample(s *feed.Sample) error {
-	r.sample = *s
-	for _, l := range r.lists {
-		if len(*l.field) != len(l.cells) {
-			return fmt.Errorf("%s has %d %s values a sample, but the table has columns for %d: write JSON Lines, or a folder with a file per source",
-				r.Source, len(*l.field), l.group, len(l.cells))
-		}
-		copy(l.cells, *l.field)
-	}
-	return nil
-}
-
-func (r *row) takeSample() feed.Sample {
-	for _, l := range r.lists {
-		*l.field = append([]float32(nil), l.cells...)
-	}
-	return r.sample
 }

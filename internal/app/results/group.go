@@ -2,7 +2,6 @@ package results
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/kinesix/kinesix/feed"
@@ -70,8 +69,8 @@ func (g Group) Column(i int) string {
 	return string(g) + "_" + strconv.Itoa(i+1)
 }
 
-// columns binds a column to each of the cells.
-func (g Group) columns(cells []float32) (columns []table.Column) {
+// Columns binds a column to each of the cells.
+func (g Group) Columns(cells []float32) (columns []table.Column) {
 	for i := range cells {
 		columns = append(columns, table.Column{Name: g.Column(i), Value: &cells[i]})
 	}
@@ -80,8 +79,8 @@ func (g Group) columns(cells []float32) (columns []table.Column) {
 
 // find returns the places of the group's columns among names, or nil if some are missing.
 func (g Group) find(names []string) (places []int) {
-	for slices.Contains(names, g.Column(len(places))) {
-		places = append(places, slices.Index(names, g.Column(len(places))))
+	for table.Has(names, g.Column(len(places))) {
+		places = append(places, table.Find(names, g.Column(len(places))))
 	}
 	if len(places) < len(kinds[g])*filters.Scales {
 		return nil

@@ -1,14 +1,11 @@
 package results
 
 import (
-	"bufio"
 	"io"
-	"os"
 	"sync"
 	"time"
 
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/file/atomicfile"
 )
 
 // flushDelay is the longest that a clip's message waits in the buffer.
@@ -16,40 +13,13 @@ const flushDelay = 100 * time.Millisecond
 
 type encoder interface {
 	encode(m *feed.Message) error
-	finish() error
-}
-
-// destination is a buffered file, or standard output.
-type destination struct {
-	file   *atomicfile.File // nil for standard output
-	buffer *bufio.Writer
-}
-
-func newDestination(path string, inputs []string) (destination, error) {
-	const size = 64 << 10
-	if path == "-" {
-		return destination{buffer: bufio.NewWriterSize(os.Stdout, size)}, nil
-	}
-	file, err := atomicfile.Create(path, inputs...)
-	return destination{file, bufio.NewWriterSize(file, size)}, err
-}
-
-func (d destination) commit() error {
-	if err := d.buffer.Flush(); err != nil || d.file == nil {
-		return err
-	}
-	return d.file.Commit()
-}
-
-func (d destination) Discard() {
-	if d.file != nil {
-		d.file.Discard()
-	}
+	// finish is given metadata, which only Parquet stores.
+	finish(metadata map[string]string) error
 }
 
 // output writes messages to one destination.
 type output struct {
-	destination
+	*destination
 	mu      sync.Mutex
 	encoder encoder
 	timer   *time.Timer // set while a flush is due
@@ -65,7 +35,7 @@ func newOutput(path string, options Options) (*output, error) {
 	if options.Format == "jsonl" {
 		return &output{destination: to, encoder: &jsonLines{w: to.buffer}}, nil
 	}
-	return &output{destination: to, encoder: &tableEncoder{w: to.buffer, format: options.Format}}, nil
+	return &output{destination: to, encoder: newTableEncoder(to, options)}, nil
 }
 
 func (o *output) write(m *feed.Message) error {
@@ -98,18 +68,15 @@ func (o *output) flush() {
 	}
 }
 
-func (o *output) close() error {
+// finish ends the content. It reports whether there is a file worth putting in place.
+func (o *output) finish(metadata map[string]string) (keep bool, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.err == nil {
-		o.err = o.encoder.finish()
+		o.err = o.encoder.finish(metadata)
 	}
 	o.flush()
-	defer o.Discard()
-	if o.err != nil || !o.useful {
-		return o.err
-	}
-	return o.commit()
+	return o.useful && o.err == nil, o.err
 }
 
 type jsonLines struct {
@@ -123,4 +90,4 @@ func (j *jsonLines) encode(m *feed.Message) error {
 	return err
 }
 
-func (*jsonLines) finish() error { return nil }
+func (*jsonLines) finish(map[string]string) error { return nil }

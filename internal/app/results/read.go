@@ -22,22 +22,29 @@ import (
 	"github.com/kinesix/kinesix/internal/file/patherr"
 )
 
-// Handler receives what a file holds. It keeps nothing that it is given.
+// Handler receives what a file holds. It may keep messages, but not rows.
 type Handler struct {
 	// Want is the group to take from a table that names its columns but not its frames.
 	Want Group
 	// Only allows the samples of messages to lack the other groups, which is faster.
 	Only bool
+	// Means gives each row of a table of frames one sample, which holds its means.
+	// Otherwise such frames have none.
+	Means bool
 	// Message gets the messages of ingest's output, in any format.
 	Message func(*feed.Message) error
 	// Rows gets a bare table's rows, several at a time.
 	Rows func(width int, values []float32) error
 }
 
+// parquetMagic starts and ends a Parquet file.
+const parquetMagic = "PAR1"
+
 // batchValues are given to Rows at a time: few enough to stay in the cache.
 const batchValues = 24 << 10
 
 // List replaces each folder among paths by the result files directly in it, in order of name.
+// It leaves out the parts that interrupted runs put beside complete results.
 func List(paths []string) (files []string, err error) {
 	for _, path := range paths {
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
@@ -51,7 +58,7 @@ func List(paths []string) (files []string, err error) {
 		before := len(files)
 		for _, entry := range entries {
 			name := entry.Name()
-			if !entry.IsDir() && name[0] != '.' && (FormatOf(name) != "" || IsNPY(name)) {
+			if !entry.IsDir() && name[0] != '.' && !isPartial(name) && (FormatOf(name) != "" || IsNPY(name)) {
 				files = append(files, filepath.Join(path, name))
 			}
 		}
@@ -118,7 +125,7 @@ func read(s source, h Handler) error {
 			io.Reader
 			io.ReaderAt
 		}{r, s}, h)
-	case bytes.HasPrefix(start, []byte("PAR1")):
+	case bytes.HasPrefix(start, []byte(parquetMagic)):
 		return readParquet(s, info, h)
 	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
 		return errors.New("it is a zip archive, such as .xlsx or .npz: save the table as .csv or .npy")
@@ -126,7 +133,7 @@ func read(s source, h Handler) error {
 	if text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), start); bytes.HasPrefix(bytes.TrimLeft(text, "[ \t\r\n"), []byte("{")) {
 		return readLines(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), h)
 	}
-	rows, err := table.NewText(r)
+	rows, err := table.NewText(r, exportNames...)
 	if err != nil {
 		return err
 	}

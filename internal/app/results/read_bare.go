@@ -1,10 +1,6 @@
 package results
 
 import (
-	"errors"
-	"io"
-	"slices"
-
 	"github.com/kinesix/kinesix/internal/app/table"
 )
 
@@ -12,7 +8,7 @@ import (
 // may bring its start and end messages along, as a JSON list.
 func readTable(rows table.Reader, sources string, h Handler) error {
 	names := rows.Columns()
-	if !slices.ContainsFunc([]string{"source", "frame", "x", "y"}, func(name string) bool { return !slices.Contains(names, name) }) {
+	if isExport(names) {
 		return readExport(rows, sources, h)
 	}
 	columns := h.Want.find(names)
@@ -22,13 +18,7 @@ func readTable(rows table.Reader, sources string, h Handler) error {
 		}
 	}
 	var values []float32
-	for {
-		err := rows.Next()
-		if errors.Is(err, io.EOF) {
-			return h.Rows(len(columns), values)
-		} else if err != nil {
-			return err
-		}
+	err := table.Each(rows, func() error {
 		for _, column := range columns {
 			v, err := rows.Number(column)
 			if err != nil {
@@ -36,11 +26,15 @@ func readTable(rows table.Reader, sources string, h Handler) error {
 			}
 			values = append(values, float32(v))
 		}
-		if len(values) >= batchValues {
-			if err := h.Rows(len(columns), values); err != nil {
-				return err
-			}
-			values = values[:0]
+		if len(values) < batchValues {
+			return nil
 		}
+		batch := values
+		values = values[:0]
+		return h.Rows(len(columns), batch)
+	})
+	if err != nil {
+		return err
 	}
+	return h.Rows(len(columns), values)
 }

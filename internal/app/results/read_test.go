@@ -66,7 +66,11 @@ func TestExportsReadBack(t *testing.T) {
 		must(t, sink.Close())
 		for _, path := range []string{fresh, filepath.Join("testdata", name)} {
 			got, _, err := read(t, path)
-			if diff := cmp.Diff(camera(), got, cmpopts.EquateEmpty()); err != nil || diff != "" {
+			want := camera()
+			if path == fresh && name == "version1.csv" { // a camera's rows do not wait for its end
+				want[len(want)-1].Status = feed.Interrupted
+			}
+			if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
 				t.Errorf("%s: %v\n%s", path, err, diff)
 			}
 		}
@@ -100,8 +104,9 @@ func TestChannelsAreFoundByName(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                     "it is empty",
-		"PK\x03\x04":                           ".xlsx",
+		"":           "it is empty",
+		"PK\x03\x04": ".xlsx",
+		"source,run,frame,time,x,y,saliency,feature_1,feature_2\na,r,1,0,1,1,1,0.1": "row 2 has 8 columns",
 		"PAR1 and so on":                       "parquet",
 		"schema,source,frame,x,y\n2,a,0,1,1\n": "newer Kinesix",
 		"\ufeff\n{\"schema\":1,\"type\":\"start\",\"source\":\"a\"}\r\n{\"sch":        "line 3",

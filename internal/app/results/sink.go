@@ -1,125 +1,103 @@
 // Package results saves messages as JSON Lines, CSV and Parquet, for the --out flag of
-// ingest and reduce, and reads them back. It also reads and writes bare tables of
-// numbers. docs/exports.md describes the formats.
+// ingest and reduce, and reads them back. It also reads and writes plain tables.
+// docs/exports.md describes the formats.
 package results
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/internal/app/cli"
 )
 
-// ErrFormat is wrapped when a target names no format, or two. It is a usage error.
-var ErrFormat = cli.Usagef("cannot tell the output format")
-
 // Options are the settings of a Sink. The zero value is usable.
 type Options struct {
-	// Format is jsonl, csv or parquet. By default it is a file's extension, and
-	// jsonl for a folder or standard output.
+	// Format is jsonl, csv or parquet. By default it is a file's extension. A folder and
+	// standard output get jsonl, or csv for a time series.
 	Format string
+	Rows   Rows
+	// Like, if set, is a frame with the groups and regions that are to come, so that a
+	// table has their columns even if it gets no samples.
+	Like *feed.Message
 	// Inputs are never written over.
 	Inputs []string
-	// Settings is a fingerprint of everything but the input that decides a result.
-	// With one, a folder remembers its complete results, for Finished.
+	// Settings is a fingerprint of everything but the input that decides a result. With
+	// one, the paths of start messages are taken for files on this machine, and Finished works.
 	Settings string
+	// Clips, if known, is how many clips are to come. If fewer finish, a single file is a part.
+	Clips int
+	// Interrupted, once it is closed, makes a single file a part if a clip is unfinished.
+	Interrupted <-chan struct{}
+}
+
+// like falls back on the six features of the built-in banks.
+func (o Options) like() *feed.Message {
+	if o.Like != nil {
+		return o.Like
+	}
+	return &feed.Message{Samples: []feed.Sample{{Features: make([]float32, 6)}}}
+}
+
+// target is a single file or a folder.
+type target interface {
+	write(m *feed.Message) error
+	close() error
+	Discard()
 }
 
 // Sink writes the messages of any number of sources at once.
 type Sink struct {
-	single *output // nil for a folder
-	folder *folder
+	target
+	folder *folder // nil for a single file
 }
 
-// Open starts writing to target: a file, "-" for standard output, or a folder,
+// Open starts writing to path: a file, "-" for standard output, or a folder,
 // which exists or ends in a slash, and gets one file per source.
-func Open(target string, options Options) (*Sink, error) {
-	isFolder := IsFolder(target)
-	name := cmp.Or(options.Format, "jsonl")
-	if target != "-" && !isFolder {
-		named := FormatOf(target)
-		if named != "" && options.Format != "" && named != options.Format {
-			return nil, fmt.Errorf("%w: %s is asked to hold %s", ErrFormat, target, options.Format)
-		}
-		if info, err := os.Stat(target); named != "" {
-			name = named
-		} else if options.Format == "" && (err != nil || info.Mode().IsRegular()) {
-			return nil, fmt.Errorf("%w: %s should end in .jsonl, .csv, .parquet or, for a folder, /", ErrFormat, target)
-		}
+func Open(path string, options Options) (_ *Sink, err error) {
+	usual := "jsonl"
+	if options.Rows.Series() {
+		usual = "csv"
 	}
-	if !isFormat(name) {
-		return nil, fmt.Errorf("%w: %q is not jsonl, csv or parquet", ErrFormat, name)
+	switch options.Format, err = chooseFormat(path, options.Format, usual); {
+	case err != nil && FormatOf(path) == "" && !IsFolder(path) && path != "-":
+		return nil, fmt.Errorf("%w, or in / for a folder", err)
+	case err != nil:
+		return nil, err
+	case options.Rows.Kind == "samples" && options.Rows.Every > 0:
+		return nil, cli.Usagef("--every averages frames, so it cannot go with --rows samples")
+	case options.Format == "jsonl" && options.Rows.Series():
+		return nil, cli.Usagef("--rows frames and --every make a table: write .csv or .parquet (JSON Lines has a line for every frame already)")
 	}
-	options.Format = name
-
-	if isFolder {
-		if err := os.MkdirAll(target, 0o777); err != nil {
+	if !IsFolder(path) {
+		out, err := newOutput(path, options)
+		if err != nil {
 			return nil, err
 		}
-		return &Sink{folder: &folder{dir: target, options: options, open: map[feed.Track]*result{}, uses: map[string]int{}}}, nil
+		return &Sink{target: &single{output: out, options: options}}, nil
 	}
-	single, err := newOutput(target, options)
-	if err != nil {
+	if err := os.MkdirAll(path, 0o777); err != nil {
 		return nil, err
 	}
-	return &Sink{single: single}, nil
-}
-
-// IsFolder reports whether Open takes target for a folder.
-func IsFolder(target string) bool {
-	if target == "" || target == "-" {
-		return false
-	}
-	info, err := os.Stat(target)
-	return os.IsPathSeparator(target[len(target)-1]) || err == nil && info.IsDir()
-}
-
-func isFormat(name string) bool { return name == "jsonl" || tableWriters[name] != nil }
-
-// FormatOf returns the format that a file's extension stands for, or "".
-func FormatOf(path string) string {
-	name := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-	if name == "ndjson" {
-		return "jsonl"
-	}
-	if !isFormat(name) {
-		return ""
-	}
-	return name
+	f := newFolder(path, options)
+	return &Sink{f, f}, nil
 }
 
 // Write keeps nothing of m. It works after its context is cancelled, so that an
 // interrupted source is saved. In a folder, a source's file is in place once its
 // end is written; a single file waits for Close.
-func (s *Sink) Write(_ context.Context, m *feed.Message) error {
-	if s.folder != nil {
-		return s.folder.write(m)
-	}
-	return s.single.write(m)
-}
+func (s *Sink) Write(_ context.Context, m *feed.Message) error { return s.write(m) }
 
-// Close puts the remaining files in place. Call it once, after the last Write. A
-// file that would hold nothing but failures is not written, so that a mistyped
-// input cannot wipe out an earlier result.
-func (s *Sink) Close() error {
-	if s.folder != nil {
-		return s.folder.close()
-	}
-	return s.single.close()
-}
+// Close puts the remaining files in place. Call it once, after the last Write, or else
+// call Discard. A file that would hold nothing but failures is not written, so that a
+// mistyped input cannot wipe out an earlier result.
+func (s *Sink) Close() error { return s.close() }
 
-// Discard removes the files that are not yet in place.
-func (s *Sink) Discard() {
+// Saved returns what a folder held when it was opened. For a single file, that is nothing.
+func (s *Sink) Saved() *Saved {
 	if s.folder == nil {
-		s.single.Discard()
-		return
+		return &Saved{}
 	}
-	for _, r := range s.folder.open {
-		r.Discard()
-	}
+	return s.folder.saved()
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,16 +15,17 @@ import (
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/internal/app/results"
+	"github.com/kinesix/kinesix/internal/app/table"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func open(t *testing.T, target string, options results.Options) *results.Sink {
+func open(t testing.TB, target string, options results.Options) *results.Sink {
 	t.Helper()
 	sink, err := results.Open(target, options)
 	must(t, err)
@@ -92,7 +94,7 @@ func TestFolderHasAFilePerSource(t *testing.T) {
 		send(t, sink, source, 2, feed.Complete)
 	}
 	got, _ := filepath.Glob("out/*")
-	if want := []string{"out/___b.parquet", "out/a.2.parquet", "out/a.parquet"}; !slices.Equal(got, want) {
+	if want := []string{"out/a.2.parquet", "out/a.parquet", "out/b.parquet"}; !slices.Equal(got, want) {
 		t.Errorf("files = %v, want %v", got, want)
 	}
 	must(t, sink.Close())
@@ -121,23 +123,12 @@ func TestCSV(t *testing.T) {
 	send(t, sink, "=1+1,x", 1, feed.Complete)
 	must(t, sink.Close())
 	want := []string{
-		"schema,source,run,frame,time,wall,width,height,bank,model,flags,x,y,saliency,feature_1,feature_2",
-		`1,"'=1+1,x",r,0,0.5,,64,48,b@1,m@2,,1,2,0.25,0.1,-3`,
+		"schema,source,run,frame,time,wall,width,height,bank,model,flags,x,y,saliency,feature_1,feature_2,vx,vy," +
+			"motion_speed,motion_vx,motion_vy,motion_moving,background_vx,background_vy,background_zoom,background_roll,status",
+		`1,"'=1+1,x",r,0,0.5,,64,48,b@1,m@2,,1,2,0.25,0.1,-3,,,,,,,,,,,complete`,
 	}
 	if got := lines(t, path); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
-	}
-}
-
-func TestTableRefusesOtherColumns(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "out.parquet")
-	sink := open(t, path, results.Options{})
-	must(t, sink.Write(t.Context(), frame("a", 1, 1, 2)))
-	if err := sink.Write(t.Context(), frame("b", 1, 1)); err == nil || sink.Close() == nil {
-		t.Error("a narrower sample was accepted")
-	}
-	if left, _ := os.ReadDir(filepath.Dir(path)); len(left) > 0 {
-		t.Errorf("left behind: %v", left)
 	}
 }
 
@@ -170,17 +161,71 @@ func TestFinished(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			must(t, os.WriteFile("a.mp4", []byte("video"), 0o644))
-			must(t, os.Link("a.mp4", "elsewhere.mp4"))
+			must(t, os.WriteFile("elsewhere.mp4", []byte("video"), 0o644))
 			rerun(t, feed.Complete)
 			later := options
 			change(t, &later)
 			sink := open(t, "out/", later)
-			if got := sink.Finished("a", "./a.mp4"); got != (name == "nothing") {
+			if got := sink.Saved().Finished("a", "./a.mp4"); got != (name == "nothing" || name == "interrupted run") {
 				t.Errorf("Finished = %v", got)
 			}
-			if sink.Finished("a", "elsewhere.mp4") {
+			if sink.Saved().Finished("a", "elsewhere.mp4") {
 				t.Error("another path counts as finished")
 			}
 		})
+	}
+}
+
+func TestAPartNeverReplacesTheWhole(t *testing.T) {
+	for format, part := range map[string]string{"jsonl": "out/a.partial.jsonl", "parquet": "out/_a.parquet.partial"} {
+		t.Chdir(t.TempDir())
+		must(t, os.WriteFile("a.mp4", []byte("video"), 0o644))
+		run := func(frames int, status feed.Status, wantFrames int, wantPart bool) {
+			t.Helper()
+			sink := open(t, "out/", results.Options{Format: format, Settings: "s"})
+			send(t, sink, "a", frames, status)
+			must(t, sink.Close())
+			files, err := results.List([]string{"out"})
+			must(t, err)
+			got, _, err := read(t, files[0])
+			must(t, err)
+			if _, err := os.Stat(part); len(files) != 1 || len(got)-2 != wantFrames || (err == nil) != wantPart {
+				t.Errorf("%s, after %d frames %s: %v has %d frames, and the part: %v", format, frames, status, files, len(got)-2, err)
+			}
+		}
+		run(1, feed.Interrupted, 1, false)
+		run(2, feed.Interrupted, 2, false)
+		run(9, feed.Complete, 9, false)
+		run(3, feed.Interrupted, 9, true)
+		run(4, feed.Failed, 9, true)
+		run(8, feed.Complete, 8, false)
+	}
+}
+
+func TestEachRecordingOfACameraIsKept(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, run := range []string{"monday", "tuesday", "monday"} {
+		sink := open(t, "out/", results.Options{})
+		for _, m := range clip("door", feed.Interrupted, moving(1, 1)) {
+			m.Live, m.Run = true, run
+			must(t, sink.Write(t.Context(), m))
+		}
+		must(t, sink.Close())
+	}
+	if got, _ := results.List([]string{"out"}); !slices.Equal(got, []string{"out/door.2.jsonl", "out/door.jsonl"}) {
+		t.Errorf("files = %v", got)
+	}
+}
+
+func TestPlainTables(t *testing.T) {
+	label, start := "=walk", math.NaN()
+	for name, want := range map[string][]string{"a.csv": {"label,start", "'=walk,"}, "a.jsonl": {`{"label":"=walk","start":null}`}} {
+		path := filepath.Join(t.TempDir(), name)
+		out, err := results.CreateTable(path, []table.Column{{Name: "label", Value: &label}, {Name: "start", Value: &start}}, results.Options{})
+		must(t, err)
+		must(t, errors.Join(out.WriteRow(), out.Commit()))
+		if got := lines(t, path); !slices.Equal(got, want) {
+			t.Errorf("got %q", got)
+		}
 	}
 }

@@ -14,6 +14,8 @@ type Column struct {
 	// Value is a *string, *int, *Int32, *float32, *float64 or *time.Time. NaN and the
 	// zero time stand for an empty cell.
 	Value any
+	// Optional lets a number be empty: null in Parquet, and no error to a Scanner.
+	Optional bool
 }
 
 // Int32 is an int that Parquet stores in 32 bits.
@@ -41,17 +43,20 @@ type Writer interface {
 
 // Scanner copies the cells of a Reader's row to variables.
 type Scanner struct {
-	rows   Reader
-	places []int
-	values []any
+	rows    Reader
+	places  []int
+	columns []Column
 }
 
 // NewScanner finds columns by name. The variables of those that the table lacks are never set.
 func NewScanner(rows Reader, columns []Column) *Scanner {
 	s := &Scanner{rows: rows}
 	for _, c := range columns {
-		if place := slices.Index(rows.Columns(), columnName(c.Name)); place >= 0 {
-			s.places, s.values = append(s.places, place), append(s.values, c.Value)
+		place := Find(rows.Columns(), c.Name)
+		isOthers := place >= 0 && rows.Columns()[place] != c.Name && // as "door" is, when "Door" is wanted too
+			slices.ContainsFunc(columns, func(other Column) bool { return other.Name == rows.Columns()[place] })
+		if place >= 0 && !isOthers {
+			s.places, s.columns = append(s.places, place), append(s.columns, c)
 		}
 	}
 	return s
@@ -60,23 +65,19 @@ func NewScanner(rows Reader, columns []Column) *Scanner {
 // Scan sets the variables from the current row.
 func (s *Scanner) Scan() (err error) {
 	for i, place := range s.places {
-		var number float64
-		switch v := s.values[i].(type) {
+		switch v := s.columns[i].Value.(type) {
 		case *string:
 			*v = s.rows.Text(place)
 		case *time.Time:
-			*v, err = parseTime(s.rows.Text(place))
+			*v, err = s.time(place)
 		case *float32:
-			number, err = s.rows.Number(place)
-			*v = float32(number)
+			*v, err = number[float32](s, i)
 		case *float64:
-			*v, err = s.rows.Number(place)
+			*v, err = number[float64](s, i)
 		case *int:
-			number, err = s.rows.Number(place)
-			*v = int(number)
+			*v, err = number[int](s, i)
 		case *Int32:
-			number, err = s.rows.Number(place)
-			*v = Int32(number)
+			*v, err = number[Int32](s, i)
 		default:
 			err = fmt.Errorf("a column cannot be read into %T", v)
 		}
@@ -87,9 +88,17 @@ func (s *Scanner) Scan() (err error) {
 	return nil
 }
 
-func parseTime(cell string) (time.Time, error) {
-	if cell == "" {
+func number[T ~int | float32 | float64](s *Scanner, i int) (T, error) {
+	if s.columns[i].Optional && s.rows.Empty(s.places[i]) {
+		return T(math.NaN()), nil
+	}
+	v, err := s.rows.Number(s.places[i])
+	return T(v), err
+}
+
+func (s *Scanner) time(place int) (time.Time, error) {
+	if s.rows.Empty(place) {
 		return time.Time{}, nil
 	}
-	return time.Parse(time.RFC3339, strings.Replace(cell, " ", "T", 1)) // pandas writes a space
+	return time.Parse(time.RFC3339, strings.Replace(s.rows.Text(place), " ", "T", 1)) // pandas writes a space
 }

@@ -17,6 +17,7 @@ type layout struct {
 	header       []string // as written; nil if there is none
 	skip         int      // columns on the left: empty ones, and a row index
 	names        []string // of the other columns
+	hasText      bool     // it was found by its names, and may have any cells
 }
 
 type row struct {
@@ -28,11 +29,28 @@ type row struct {
 // headRows is how many rows decide the layout.
 const headRows = 100
 
-func detect(head []byte) (layout, error) {
-	var l layout
+const delimiters = "\t;,| "
+
+// findNamed looks for a header that has all the names. It needs no guessing, so the
+// cells below may hold anything.
+func findNamed(head []byte, names []string) (layout, bool) {
+	for _, delimiter := range delimiters {
+		rows, _ := splitRows(head, delimiter)
+		if at := slices.IndexFunc(rows, func(r row) bool { return Has(r.cells, names...) }); at >= 0 && len(names) > 0 {
+			header := rows[at].cells
+			l := layout{delimiter: delimiter, firstLine: rows[at].line + 1, header: header, names: header, hasText: true}
+			l.decimalComma, _ = decimalMark(rows[at+1:], ';') // a cell with the other mark is refused when it is read
+			return l, true
+		}
+	}
+	return layout{}, false
+}
+
+// detect lays out a table of numbers.
+func detect(head []byte) (l layout, err error) {
 	var rows []row
 	most := 0
-	for _, delimiter := range "\t;,| " {
+	for _, delimiter := range delimiters {
 		if split, numbers := splitRows(head, delimiter); numbers > most {
 			l.delimiter, rows, most = delimiter, split, numbers
 		}
@@ -44,7 +62,10 @@ func detect(head []byte) (layout, error) {
 		return l, errors.New("it holds no rows of numbers")
 	}
 	width := len(rows[first].cells)
-	if first+1 < len(rows) && numbersItsColumns(rows[first].cells) {
+	if first+1 < len(rows) && findHeader(rows[:first], width) == nil && numbersItsColumns(rows[first].cells) {
+		if rows[first].isWhole() && slices.ContainsFunc(rows[first+1:], row.isWhole) {
+			return l, fmt.Errorf("row %d counts its columns, so it may be a header or a sample: put a header of names above it or in its place", rows[first].line)
+		}
 		first++
 	}
 	if l.header = findHeader(rows[:first], width); l.header != nil {
@@ -53,14 +74,13 @@ func detect(head []byte) (layout, error) {
 	l.firstLine = rows[first].line
 	data := slices.DeleteFunc(rows[first:], func(r row) bool { return len(r.cells) != width || !r.isData() })
 	l.names = make([]string, width)
-	for i, name := range l.header {
-		l.names[i] = columnName(name)
-	}
+	copy(l.names, l.header)
 	for l.skip < width-1 && l.isMargin(data, l.skip) {
 		l.skip++
 	}
 	l.names = l.names[l.skip:]
-	return l, l.findDecimalMark(data)
+	l.decimalComma, err = decimalMark(data, l.delimiter)
+	return l, err
 }
 
 // splitRows also returns the number of cells that the delimiter makes numbers of.
@@ -71,8 +91,8 @@ func splitRows(head []byte, delimiter rune) (rows []row, numbers int) {
 		if err != nil {
 			break
 		}
-		r := row{cells: slices.Clone(cells), line: line}
-		for _, cell := range cells {
+		r := row{cells: slices.Clone(filled(cells)), line: line}
+		for _, cell := range r.cells {
 			if _, ok := parseNumber(cell, strings.Contains(cell, ",")); ok || isMissing(cell) {
 				r.numbers++
 			}
@@ -87,13 +107,19 @@ func splitRows(head []byte, delimiter rune) (rows []row, numbers int) {
 
 // isData is lenient, so that a faulty first row is reported rather than taken for a title.
 func (r row) isData() bool {
-	filled := 0
+	used := 0
 	for _, cell := range r.cells {
 		if cell != "" {
-			filled++
+			used++
 		}
 	}
-	return 2*r.numbers > filled && !isComment(r.cells)
+	return 2*r.numbers > used && !isComment(r.cells)
+}
+
+// isWhole reports whether every cell is a whole number, and not all are 0.
+func (r row) isWhole() bool {
+	digits := strings.Join(r.cells, "")
+	return r.cells[0] != "" && strings.Trim(digits, "-0123456789") == "" && strings.Trim(digits, "0") != ""
 }
 
 // findHeader returns the first row that is as wide as the data. Failing that, a last
@@ -114,7 +140,7 @@ func findHeader(above []row, width int) []string {
 
 // numbersItsColumns recognises the header that pandas gives to unnamed columns.
 func numbersItsColumns(cells []string) bool {
-	for len(cells) > 0 && (cells[0] == "" || isIndexName(columnName(cells[0]))) {
+	for len(cells) > 0 && (cells[0] == "" || isIndexName(cells[0])) {
 		cells = cells[1:]
 	}
 	return len(cells) > 1 && counts(cells)
@@ -147,7 +173,7 @@ func (l *layout) isMargin(data []row, column int) bool {
 		len(cells) >= evidence && counts(cells) && name != "frame"
 }
 
-func (l *layout) findDecimalMark(data []row) error {
+func decimalMark(data []row, delimiter rune) (isComma bool, err error) {
 	grouped := regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
 	var commas, points, doubtful int
 	var example error
@@ -167,10 +193,9 @@ func (l *layout) findDecimalMark(data []row) error {
 			}
 		}
 	}
-	l.decimalComma = commas > points
 	// Semicolons separate the cells where the comma is the decimal mark.
-	if l.decimalComma && doubtful == commas && l.delimiter != ';' {
-		return example
+	if commas > points && doubtful == commas && delimiter != ';' {
+		return false, example
 	}
-	return nil
+	return commas > points, nil
 }

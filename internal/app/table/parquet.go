@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
@@ -18,6 +19,7 @@ type Parquet struct {
 	rows    *parquet.GenericReader[any]
 	names   []string
 	columns []int // in the file, of each name
+	numbers []func(parquet.Value) float64
 	batch   []parquet.Row
 	pending []parquet.Row // the current row comes first
 	number  int64
@@ -34,8 +36,8 @@ func NewParquet(r io.ReaderAt, size int64) (*Parquet, error) {
 		if !field.Leaf() || field.Repeated() {
 			return nil, fmt.Errorf("column %q holds lists or records, not single values", field.Name())
 		}
-		if name := columnName(field.Name()); !isIndexName(name) {
-			p.names, p.columns = append(p.names, name), append(p.columns, i)
+		if name := strings.TrimSpace(field.Name()); !isIndexName(name) {
+			p.names, p.columns, p.numbers = append(p.names, name), append(p.columns, i), append(p.numbers, numberReader(field.Type()))
 		}
 	}
 	p.rows = parquet.NewGenericReader[any](file)
@@ -72,15 +74,10 @@ func (p *Parquet) Next() error {
 // Number implements Reader.
 func (p *Parquet) Number(column int) (float64, error) {
 	v := math.NaN()
-	switch cell := p.pending[0][p.columns[column]]; cell.Kind() {
-	case parquet.Float:
+	if cell := &p.pending[0][p.columns[column]]; cell.Kind() == parquet.Float { // most cells
 		v = float64(cell.Float())
-	case parquet.Double:
-		v = cell.Double()
-	case parquet.Int32:
-		v = float64(cell.Int32())
-	case parquet.Int64:
-		v = float64(cell.Int64())
+	} else if !cell.IsNull() {
+		v = p.numbers[column](*cell)
 	}
 	if !usable(v) {
 		return 0, cellError(p.number, p.columns[column]+1, p.names[column], p.Text(column), notFinite)
@@ -88,11 +85,20 @@ func (p *Parquet) Number(column int) (float64, error) {
 	return v, nil
 }
 
+// Empty implements Reader.
+func (p *Parquet) Empty(column int) bool {
+	cell := &p.pending[0][p.columns[column]]
+	return cell.IsNull() || cell.Kind() == parquet.Float && math.IsNaN(float64(cell.Float())) || cell.Kind() == parquet.Double && math.IsNaN(cell.Double())
+}
+
 // Text implements Reader. It gives a timestamp in RFC 3339.
 func (p *Parquet) Text(column int) string {
 	cell := p.pending[0][p.columns[column]]
 	if cell.IsNull() {
 		return ""
+	}
+	if cell.Kind() == parquet.ByteArray {
+		return cell.String()
 	}
 	if kind := p.file.Schema().Fields()[p.columns[column]].Type().LogicalType(); kind != nil {
 		if stamp, ok := kind.Value.(*format.TimestampType); ok && stamp.Unit.Value != nil {

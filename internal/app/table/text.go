@@ -20,6 +20,10 @@ import (
 // the widest table that can be fitted.
 const headBytes = 256 << 10
 
+// typedColumns is the widest table whose rows may end early, as people type them. In a
+// wider one, a short row has been cut off.
+const typedColumns = 8
+
 type textReader struct {
 	layout
 	records *csv.Reader
@@ -30,7 +34,10 @@ type textReader struct {
 // NewText reads UTF-8, or UTF-16 with a byte-order mark. It works out the delimiter,
 // the decimal mark and where the numbers start, and leaves out a row index. Its
 // errors number the rows as a text editor does the lines.
-func NewText(r io.Reader) (Reader, error) {
+//
+// If a row has all the given names, it is the header, and the columns may hold text or
+// be empty. Otherwise the table must be one of numbers.
+func NewText(r io.Reader, names ...string) (Reader, error) {
 	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), headBytes)
 	head, err := text.Peek(headBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -52,9 +59,11 @@ func NewText(r io.Reader) (Reader, error) {
 	if err == nil {
 		head = head[:bytes.LastIndexByte(head, '\n')+1]
 	}
-	l, err := detect(head)
-	if err != nil {
-		return nil, err
+	l, found := findNamed(head, names)
+	if !found {
+		if l, err = detect(head); err != nil {
+			return nil, err
+		}
 	}
 	return &textReader{layout: l, records: newRecords(r, l.delimiter)}, nil
 }
@@ -66,22 +75,26 @@ func newRecords(r io.Reader, delimiter rune) *csv.Reader {
 	return records
 }
 
-// nextRecord returns the next record that is not blank, trimmed of spaces and of
-// empty cells at its end, with its line.
+// nextRecord returns the next record that is not blank, trimmed of spaces, with its line.
 func nextRecord(records *csv.Reader) (record []string, line int, err error) {
-	for len(record) == 0 {
+	for len(filled(record)) == 0 {
 		if record, err = records.Read(); err != nil {
 			return nil, 0, err
 		}
 		for i, cell := range record {
 			record[i] = strings.TrimSpace(cell)
 		}
-		for len(record) > 0 && record[len(record)-1] == "" {
-			record = record[:len(record)-1]
-		}
 	}
 	line, _ = records.FieldPos(0)
 	return record, line, nil
+}
+
+// filled leaves off the empty cells at a record's end.
+func filled(record []string) []string {
+	for len(record) > 0 && record[len(record)-1] == "" {
+		record = record[:len(record)-1]
+	}
+	return record
 }
 
 func isComment(record []string) bool {
@@ -101,15 +114,29 @@ func (t *textReader) Next() (err error) {
 		if t.record, t.line, err = nextRecord(t.records); err != nil {
 			return err
 		}
-		// Files joined end to end repeat their header.
-		if t.line < t.firstLine || isComment(t.record) || slices.Equal(t.record, t.header) {
+		cells, width := filled(t.record), t.skip+len(t.names)
+		if t.line < t.firstLine || t.passesOver(cells) {
 			continue
 		}
-		if len(t.record) != t.skip+len(t.names) {
-			return fmt.Errorf("row %d has %d columns, but the table has %d", t.line, len(t.record), t.skip+len(t.names))
+		if t.hasText && width <= typedColumns {
+			t.record = append(t.record, make([]string, width)...)
+		}
+		if len(cells) > width || len(t.record) < width {
+			return fmt.Errorf("row %d has %d columns, but the table has %d", t.line, len(cells), width)
 		}
 		return nil
 	}
+}
+
+// passesOver recognises a comment, and the header again, as in files joined end to end.
+// A header of numbers looks just like a sample, and a text that starts with # like a comment.
+func (t *textReader) passesOver(record []string) bool {
+	return isComment(record) && (!t.hasText || len(record) == 1) || slices.Equal(record, t.header) && !(row{cells: record}).isWhole()
+}
+
+func (t *textReader) Empty(column int) bool {
+	cell := t.record[t.skip+column]
+	return cell == "" || cell[len(cell)-1] > '9' && (isMissing(cell) || strings.EqualFold(cell, "nan"))
 }
 
 func (t *textReader) Text(column int) string { return unguarded(t.record[t.skip+column]) }

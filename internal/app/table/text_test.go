@@ -2,6 +2,7 @@ package table_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 	for i, tables := range []map[string]string{named, unnamed} {
 		for name, text := range tables {
 			names, values, err := read(text)
-			if !slices.Equal(values, []float64{1.5, -2, 0.003, 4, 5.25, 6}) || i == 0 && !slices.Equal(names, []string{"a", "b", "c"}) {
+			if !slices.Equal(values, []float64{1.5, -2, 0.003, 4, 5.25, 6}) || i == 0 && !slices.EqualFunc(names, []string{"a", "b", "c"}, strings.EqualFold) {
 				t.Errorf("%s: %q %v, %v", name, names, values, err)
 			}
 		}
@@ -70,6 +71,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 func TestFaultsNameTheirRow(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                 "no rows of numbers",
+		"0,1\n1,0\n0,1\n":                  "row 1 counts its columns, so it may be a header or a sample",
 		"a,b\n":                            "no rows of numbers",
 		"\x00\x01,2":                       "not a text table",
 		"5,2,3\n\n4,5\n7,8,9\n":            "row 3 has 2 columns, but the table has 3",
@@ -89,6 +91,37 @@ func TestFaultsNameTheirRow(t *testing.T) {
 		if _, _, err := read(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: error = %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestRowsThatLookLikeAHeaderAreKept(t *testing.T) {
+	for text, want := range map[string][]float64{
+		"a,b\n0,1\n1,0\n0,1\n":                               {0, 1, 1, 0, 0, 1},
+		"0,1\n0.0,1.0\n0.5,2.0\n":                            {0, 1, 0.5, 2},
+		"0,1\n" + strings.Repeat("0.5,2.5\n", 150) + "0,1\n": append(slices.Repeat([]float64{0.5, 2.5}, 150), 0, 1),
+	} {
+		if _, got, err := read(text); !slices.Equal(got, want) {
+			t.Errorf("%.30q: %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestNamedColumnsMayHoldText(t *testing.T) {
+	rows, err := table.NewText(strings.NewReader("\ufeffMy labels\r\n Path ;Label;Start\r\n#1.mp4; walk ;1,5\r\nb, c.mp4;run\r\n"), "path", "label")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var path, label string
+	var start float64
+	var got []string
+	cells := table.NewScanner(rows, []table.Column{{Name: "path", Value: &path}, {Name: "label", Value: &label}, {Name: "start", Value: &start, Optional: true}})
+	err = table.Each(rows, func() error {
+		err := cells.Scan()
+		got = append(got, fmt.Sprint(path, "|", label, "|", start))
+		return err
+	})
+	if want := []string{"#1.mp4|walk|1.5", "b, c.mp4|run|NaN"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("%q, %v", got, err)
 	}
 }
 

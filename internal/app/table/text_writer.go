@@ -2,6 +2,7 @@ package table
 
 import (
 	"io"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -18,19 +19,39 @@ type csvWriter struct {
 	w       io.Writer
 	columns []Column
 	text    []byte // not yet written: the header, at first
+	last    []formatted
+}
+
+// formatted is a column's latest float32, which the rows of one frame mostly repeat.
+type formatted struct {
+	bits uint32
+	text []byte
 }
 
 // NewCSVWriter returns a Writer that passes each row to w at once.
 func NewCSVWriter(w io.Writer, columns []Column) Writer {
-	header := make([]Column, len(columns))
-	for i := range columns {
-		header[i].Value = &columns[i].Name
+	c := &csvWriter{w: w, columns: columns, last: make([]formatted, len(columns))}
+	for _, column := range columns {
+		c.text = append(appendCell(c.text, &column.Name), ',')
 	}
-	return &csvWriter{w, columns, appendRow(nil, header)}
+	c.text[len(c.text)-1] = '\n'
+	return c
 }
 
 func (c *csvWriter) WriteRow() error {
-	c.text = appendRow(c.text, c.columns)
+	for i, column := range c.columns {
+		v, isFloat := column.Value.(*float32)
+		if !isFloat {
+			c.text = append(appendCell(c.text, column.Value), ',')
+			continue
+		}
+		last := &c.last[i]
+		if bits := math.Float32bits(*v); bits != last.bits || last.text == nil {
+			last.bits, last.text = bits, append(appendCell(last.text[:0], v), ',')
+		}
+		c.text = append(c.text, last.text...)
+	}
+	c.text[len(c.text)-1] = '\n'
 	return c.flush()
 }
 
@@ -40,13 +61,6 @@ func (c *csvWriter) flush() error {
 	_, err := c.w.Write(c.text)
 	c.text = c.text[:0]
 	return err
-}
-
-func appendRow(row []byte, columns []Column) []byte {
-	for _, column := range columns {
-		row = append(appendCell(row, column.Value), ',')
-	}
-	return append(row[:len(row)-1], '\n')
 }
 
 func appendCell(row []byte, value any) []byte {
@@ -65,7 +79,7 @@ func appendCell(row []byte, value any) []byte {
 	case *Int32:
 		return strconv.AppendInt(row, int64(*v), 10)
 	}
-	text := guarded(*value.(*string))
+	text := guarded(strings.ToValidUTF8(*value.(*string), "\uFFFD"))
 	if strings.ContainsAny(text, ",\"\r\n") {
 		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}

@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/kinesix/kinesix/internal/file/patherr"
 )
@@ -58,10 +59,8 @@ func create(path, suffix string, inputs []string) (*File, error) {
 		return &File{File: file, path: path, direct: true}, nil
 	}
 	if exists {
-		for _, input := range inputs {
-			if info, err := os.Stat(input); err == nil && os.SameFile(old, info) {
-				return nil, failure(path, ErrIsInput)
-			}
+		if err := refuseInput(path, inputs); err != nil {
+			return nil, err
 		}
 		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return nil, err
@@ -77,6 +76,26 @@ func create(path, suffix string, inputs []string) (*File, error) {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions to keep
 	}
 	return &File{File: file, path: path}, nil
+}
+
+func refuseInput(path string, inputs []string) error {
+	old, missing := os.Stat(path)
+	if missing == nil && slices.ContainsFunc(inputs, func(input string) bool {
+		info, err := os.Stat(input)
+		return err == nil && os.SameFile(old, info)
+	}) {
+		return failure(path, ErrIsInput)
+	}
+	return nil
+}
+
+// Direct reports whether the destination is a pipe or a device, which has had all that was written.
+func (f *File) Direct() bool { return f.direct }
+
+// Redirect gives the file another destination in the same folder.
+func (f *File) Redirect(path string, inputs ...string) error {
+	f.path = path
+	return refuseInput(path, inputs)
 }
 
 // Commit closes the file and moves it into place.

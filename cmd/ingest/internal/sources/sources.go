@@ -70,7 +70,7 @@ func List(args []string, options Options) []Entry {
 		}
 		refuseSecondStdin(entries)
 	}
-	name(entries)
+	name(entries, func(string) bool { return false })
 	return entries
 }
 
