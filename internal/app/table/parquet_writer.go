@@ -12,8 +12,11 @@ import (
 	"github.com/parquet-go/parquet-go"
 )
 
-// rowGroupRows bounds the memory that a file holds until it is written.
-const rowGroupRows = 1 << 15
+// These bound the memory that a file holds until it is written, however wide its rows.
+const (
+	rowGroupRows  = 1 << 15
+	rowGroupCells = 1 << 22
+)
 
 type parquetWriter struct {
 	writer  *parquet.GenericWriter[any]
@@ -36,7 +39,7 @@ func NewParquetWriter(w io.Writer, columns []Column) Writer {
 		group.fields = append(group.fields, parquet.Group{column.Name: node}.Fields()...)
 	}
 	p.writer = parquet.NewGenericWriter[any](w, parquet.NewSchema("sample", group),
-		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowGroupRows), parquet.PageBufferSize(64<<10))
+		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(int64(min(rowGroupRows, 1+rowGroupCells/len(columns)))), parquet.PageBufferSize(64<<10))
 	return p
 }
 
