@@ -8,8 +8,11 @@ import (
 	"time"
 )
 
-// MaxSide is the longest side, in pixels, of a frame as stored or as shown.
-const MaxSide = 16384
+// The limits on a frame's size. 8K video has 33 megapixels.
+const (
+	MaxSide   = 16384      // pixels, as stored or as shown
+	MaxPixels = 64_000_000 // as stored or as shown
+)
 
 // ErrDamaged is wrapped by the error that takes the place of io.EOF at the end of a
 // source that gave what it could but had data missing.
@@ -21,6 +24,10 @@ type Frame struct {
 	// Pix holds Height rows of Width pixels, each blue, green, red, unpadded.
 	Pix           []byte
 	Width, Height int
+	// Luminance is empty unless the source has more than 8 bits. Then it holds a value for
+	// each pixel, from which motion is measured in place of Pix. Values lie between about
+	// 0 and 1 and are not clipped. The source keeps their scale steady from frame to frame.
+	Luminance []float32
 
 	// Orientation turns the stored pixels upright.
 	Orientation Orientation
@@ -54,7 +61,7 @@ const (
 // Reset clears f and sizes Pix for width x height pixels, keeping its memory.
 func (f *Frame) Reset(width, height int) {
 	n := 3 * width * height
-	*f = Frame{Pix: slices.Grow(f.Pix[:0], n)[:n], Width: width, Height: height}
+	*f = Frame{Pix: slices.Grow(f.Pix[:0], n)[:n], Luminance: f.Luminance[:0], Width: width, Height: height}
 }
 
 // Size returns the size of the picture as a player shows it.
@@ -81,13 +88,19 @@ func (f *Frame) Validate() error {
 	if want := 3 * f.Width * f.Height; len(f.Pix) != want {
 		return fmt.Errorf("a %dx%d frame needs %d bytes, not %d", f.Width, f.Height, want, len(f.Pix))
 	}
+	if n := len(f.Luminance); n != 0 && n != f.Width*f.Height {
+		return fmt.Errorf("a %dx%d frame cannot have %d values of luminance", f.Width, f.Height, n)
+	}
 	return nil
 }
 
-// CheckSize refuses an empty picture and one past MaxSide.
+// CheckSize refuses an empty picture and one past the limits.
 func CheckSize(width, height int) error {
 	if min(width, height) < 1 || max(width, height) > MaxSide {
 		return fmt.Errorf("the picture is %dx%d; each side must be 1 to %d pixels", width, height, MaxSide)
+	}
+	if width*height > MaxPixels {
+		return fmt.Errorf("the picture is %dx%d, which is more than %d megapixels", width, height, MaxPixels/1_000_000)
 	}
 	return nil
 }

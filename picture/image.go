@@ -1,8 +1,10 @@
 package picture
 
 import (
+	"encoding/binary"
 	"image"
 	"image/draw"
+	"unsafe"
 )
 
 // SetImage resets f to hold a copy of img.
@@ -38,10 +40,28 @@ func (f *Frame) Upright(dst *image.RGBA) {
 	}
 	for y := range height {
 		start := 3 * (origin + down*((2*y+1)*tall/(2*height)))
-		row := dst.Pix[y*dst.Stride:]
+		copyRow(dst.Pix[y*dst.Stride:][:4*width], f.Pix, start, columns)
+	}
+}
+
+// copyRow turns the pixels at start plus each of columns, which rise or fall, into RGBA.
+func copyRow(dst, bgr []byte, start int, columns []int) {
+	if len(columns) == 0 {
+		return
+	}
+	first, last := start+columns[0], start+columns[len(columns)-1]
+	if min(first, last) < 0 || max(first, last)+4 > len(bgr) || len(dst) < 4*len(columns) {
 		for x, column := range columns {
-			src, out := f.Pix[start+column:][:3], row[4*x:][:4]
+			src, out := bgr[start+column:][:3], dst[4*x:][:4]
 			out[0], out[1], out[2], out[3] = src[2], src[1], src[0], 0xff
 		}
+		return
+	}
+	// Each pixel has a byte after it, so four can be read at once, backwards. Checking the
+	// bounds again for each would take more than half of the time.
+	from, to := unsafe.Pointer(&bgr[start]), unsafe.Pointer(&dst[0])
+	for x, column := range columns {
+		pixel := binary.BigEndian.Uint32((*[4]byte)(unsafe.Add(from, column))[:])
+		binary.LittleEndian.PutUint32((*[4]byte)(unsafe.Add(to, 4*x))[:], pixel>>8|0xff<<24)
 	}
 }

@@ -32,6 +32,13 @@ type Skipper interface {
 	Skip(ctx context.Context, into *picture.Frame) error
 }
 
+// Seeker is a Source that can pass over its first frames without decoding them all.
+type Seeker interface {
+	// Seek is called before the first Read. It passes over frames for whose number and
+	// time unwanted reports true, as many as it likes, and returns their times.
+	Seek(ctx context.Context, unwanted func(frame int, time float64) bool) (times []float64)
+}
+
 // Sink takes the messages of one or more sources.
 type Sink interface {
 	// Write keeps nothing of m, and may be called for several sources at once. For
@@ -58,10 +65,12 @@ type Options struct {
 	Colour   bool `json:"colour"`
 	// Texture, if set, adds the energies of its filters to each sample.
 	Texture *texture.Bank `json:"texture,omitempty"`
-	// Start and Duration, unless 0, keep only the frames of that stretch. Their
-	// messages are the same as in a run of the whole source.
+	// Start and Duration, unless 0, keep only the frames of that stretch. They have
+	// the numbers and times that they would in a run of the whole source.
 	Start    time.Duration `json:"start_ns,omitempty"`
 	Duration time.Duration `json:"duration_ns,omitempty"`
+	// FPS, unless 0, is the source's true rate: frame n has time n/FPS, whatever it states.
+	FPS float64 `json:"fps,omitempty"`
 	// MaxFPS, unless 0, is the most frames to report each second. Each is still measured
 	// against the frame decoded just before it. Those left out get no number.
 	MaxFPS float64 `json:"max_fps,omitempty"`
@@ -114,6 +123,11 @@ func New(options Options) (*Pipeline, error) {
 	if options.Start < 0 || options.Duration < 0 {
 		return nil, errors.New("the start and the duration cannot be negative")
 	}
+	if options.FPS != 0 {
+		if err := CheckFPS(options.FPS); err != nil {
+			return nil, err
+		}
+	}
 	if options.MaxFPS != 0 {
 		if err := CheckMaxFPS(options.MaxFPS); err != nil {
 			return nil, err
@@ -141,6 +155,9 @@ func New(options Options) (*Pipeline, error) {
 	p.workspaces.New = func() any { return newWorkspace(options) }
 	return p, nil
 }
+
+// CheckFPS returns a *saliency.SettingError for a rate that is out of range.
+func CheckFPS(fps float64) error { return saliency.CheckRange("fps", fps, 1e-6, 1e6) }
 
 // CheckMaxFPS returns a *saliency.SettingError for a cap that is out of range.
 func CheckMaxFPS(maxFPS float64) error { return saliency.CheckRange("max_fps", maxFPS, 0.01, 1000) }

@@ -19,6 +19,7 @@ func (r *run) read(ctx context.Context, source Source, free <-chan *slot, shrunk
 	}
 	number, index, last, kept, damaged := -1, -1, math.Inf(-1), false, false
 	choice := selector{maxFPS: r.options.MaxFPS}
+	passed := r.seek(ctx, source)
 
 	var s *slot
 	for {
@@ -28,8 +29,18 @@ func (r *run) read(ctx context.Context, source Source, free <-chan *slot, shrunk
 			case <-ctx.Done():
 			}
 		}
-		hasPixels := choice.needsPixels()
-		switch err := r.next(ctx, source, s, hasPixels); {
+		// Frames that a seek has passed over are counted as if they had been read.
+		hasPixels, wasPassed := choice.needsPixels(), len(passed) > 0
+		err := ctx.Err()
+		if err == nil && wasPassed {
+			s.frame, passed = picture.Frame{Time: passed[0]}, passed[1:]
+		} else if err == nil {
+			err = r.next(ctx, source, s, hasPixels)
+		}
+		if err == nil && r.options.FPS > 0 {
+			s.frame.Time = float64(index+1+s.frame.Dropped) / r.options.FPS
+		}
+		switch {
 		case isEnd(err) && !kept && r.options.Start > 0:
 			return fmt.Errorf("the last frame is at %.2f s, before the start asked for", max(last, 0))
 		case err != nil:
@@ -50,6 +61,9 @@ func (r *run) read(ctx context.Context, source Source, free <-chan *slot, shrunk
 		if s.wanted {
 			number += 1 + s.frame.Dropped
 		}
+		if wasPassed {
+			continue
+		}
 		s.number, s.index, s.wanted = number, index, s.wanted && last >= start
 		if err := r.shrinker.Shrink(&s.grid, &s.frame); err != nil {
 			return err
@@ -57,6 +71,22 @@ func (r *run) read(ctx context.Context, source Source, free <-chan *slot, shrunk
 		shrunk <- s
 		s = nil
 	}
+}
+
+// seek passes over what lies well before the start, and returns those frames' times.
+func (r *run) seek(ctx context.Context, source Source) []float64 {
+	// The model needs this many seconds to learn the source's noise.
+	const warmUp = 1
+	seeker, ok := source.(Seeker)
+	if !ok || r.options.Start == 0 {
+		return nil
+	}
+	return seeker.Seek(ctx, func(frame int, time float64) bool {
+		if r.options.FPS > 0 {
+			time = float64(frame) / r.options.FPS
+		}
+		return time < r.options.Start.Seconds()-warmUp
+	})
 }
 
 // isEnd takes only io.EOF itself, as io.Reader's callers do. A failure that wraps it,
@@ -67,9 +97,6 @@ func isEnd(err error) bool {
 
 // next reads a frame into the slot.
 func (r *run) next(ctx context.Context, source Source, s *slot, needsPixels bool) (err error) {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
 	frame := &r.slots[0].pixels
 	if r.job.Watch != nil || r.texture != nil {
 		frame = &s.pixels

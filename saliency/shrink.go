@@ -57,6 +57,7 @@ type Shrinker struct {
 	pairs         [][2]int16 // the columns' weights, as vec.SumPixels wants them
 	starts        []int32
 	sums          []int16
+	deep          deepShrinker
 	stored        Grid // before it is turned upright
 }
 
@@ -101,6 +102,9 @@ func (s *Shrinker) average(dst *Grid, frame *picture.Frame) {
 		vec.SumRows(s.sums[:stride], frame.Pix[span.First*stride:], stride, span.Weights)
 		at := row * y.Stride
 		vec.SumPixels(y.Pix[at:at+cells], rg.Pix[at:], by.Pix[at:], s.sums, s.starts, s.pairs, &opponents)
+	}
+	if len(frame.Luminance) > 0 {
+		s.deep.average(y, frame)
 	}
 }
 

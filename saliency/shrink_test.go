@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -83,4 +84,23 @@ func TestGridCellsAreSquareAndFew(t *testing.T) {
 			t.Errorf("%dx%d gives a %dx%d grid, want %dx%d", c.frame.Width, c.frame.Height, p.Width, p.Height, c.width, c.height)
 		}
 	}
+}
+
+func TestShrinkTakesFullPrecisionLuminanceUnclipped(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		frame := speckled(rapid.IntRange(1, 200).Draw(t, "width"), rapid.IntRange(1, 200).Draw(t, "height"))
+		frame.Orientation = picture.Orientation(rapid.IntRange(0, 7).Draw(t, "orientation"))
+		want := shrunk(t, frame).planes[luminance]
+		for p := range slices.Chunk(frame.Pix, 3) {
+			frame.Luminance = append(frame.Luminance, 10*(0.114*float32(p[0])+0.587*float32(p[1])+0.299*float32(p[2]))/255-3)
+		}
+		got := shrunk(t, frame).planes[luminance]
+		for y := range want.Height {
+			for x, value := range want.Row(y) {
+				if math.Abs(float64((got.At(x, y)+3)/10-value)) > 0.008 {
+					t.Fatalf("(%d, %d) is %v for %v", x, y, got.At(x, y), value)
+				}
+			}
+		}
+	})
 }

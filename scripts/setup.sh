@@ -5,8 +5,8 @@ set -eu
 
 packages() {
 	case $1 in
-	build) echo g++ pkg-config libopencv-dev libavcodec-dev libavformat-dev libswscale-dev libopenblas-dev ;;
-	test) echo ffmpeg nats-server chromium python3-pandas python3-sklearn ;;
+	build) echo g++ pkg-config libopencv-dev libavcodec-dev libavformat-dev libswscale-dev libtiff-dev libopenblas-dev ;;
+	test) echo ffmpeg libtiff-tools nats-server chromium python3-pandas python3-sklearn ;;
 	bench) echo python3-opencv time ;;
 	lint) echo shellcheck flake8 mypy node-typescript ;;
 	dist) echo dpkg-dev ;;
@@ -17,7 +17,7 @@ packages() {
 # Libraries from elsewhere, such as conda-forge, will do.
 can_build() {
 	command -v "${CXX:-g++}" >/dev/null &&
-		pkg-config --exists opencv4 libavcodec libavformat libswscale openblas 2>/dev/null
+		pkg-config --exists opencv4 libavcodec libavformat libswscale libtiff-4 openblas 2>/dev/null
 }
 
 missing=

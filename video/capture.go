@@ -84,6 +84,14 @@ func (c *capture) read(into *picture.Frame) (ok bool) {
 	return ok && mat.Cols() == c.width && mat.Rows() == c.height
 }
 
+// skip resets into and decodes the next picture, but does not convert it. GoCV does not say
+// whether there was one, but then the position stays as it was.
+func (c *capture) skip(into *picture.Frame) (ok bool) {
+	into.Reset(0, 0)
+	c.log.During(func() { ok = c.Grab(1) == nil })
+	return ok
+}
+
 // position is the time of the last picture in seconds, as OpenCV has it.
 func (c *capture) position() float64 { return c.Get(gocv.VideoCapturePosMsec) / 1000 }
 

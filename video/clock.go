@@ -19,13 +19,26 @@ const (
 	maxDisorder = 16
 )
 
+// clockLookahead is how many frames' timestamps the clock sees at once. Those frames must
+// be decoded and held, so it is fewer for very large pictures.
+func clockLookahead(width, height int) int {
+	const ultraHD = 4096 * 2304
+	if width*height > ultraHD {
+		return 2
+	}
+	return 8
+}
+
 // clock makes rising times from stamps that may be missing, repeated, out of order,
-// wild, or restarted. Good stamps come out exactly.
+// wild, or restarted. Good stamps come out as they are, less their rounding.
 type clock struct {
 	timeBase float64 // seconds
 	step     float64 // the usual interval, in ticks
 	restarts bool
+	rounding rounding
+	later    []float64
 
+	stamped bool // some frame has had a timestamp
 	started bool
 	origin  float64 // the stamp of time zero; NaN until there is one
 	now     float64 // in ticks from time zero
@@ -35,21 +48,47 @@ func newClock(timeBase, rate float64, restarts bool) *clock {
 	if !(rate > 0 && rate < 1e5) {
 		rate = defaultRate
 	}
-	return &clock{timeBase: timeBase, step: 1 / rate / timeBase, restarts: restarts, origin: math.NaN()}
+	return &clock{
+		timeBase: timeBase, step: 1 / rate / timeBase, restarts: restarts, origin: math.NaN(),
+		rounding: rounding{millisecond: 0.001 / timeBase, step: 1 / rate / timeBase},
+	}
 }
 
 // next returns the time, in seconds, of the frame stamped stamps[0]. The other
 // stamps are those of the frames after it, and next may reorder them.
 func (c *clock) next(stamps []int64) float64 {
+	at := c.repair(stamps)
+	c.later = c.later[:0]
+	for _, stamp := range stamps[1:] {
+		c.later = append(c.later, c.since(stamp))
+	}
+	return c.rounding.next(at, c.later) * c.timeBase
+}
+
+// latest is about the time of the last of the stamps, which are those of the next frames.
+func (c *clock) latest(stamps []int64) float64 {
+	ahead := float64(len(stamps)) * c.step
+	if first, last := stamps[0], stamps[len(stamps)-1]; first != libav.NoTimestamp && last > first {
+		ahead = max(ahead, float64(last-first))
+	}
+	return (c.now + ahead) * c.timeBase
+}
+
+// repair returns the first frame's time in ticks.
+func (c *clock) repair(stamps []int64) float64 {
+	c.stamped = c.stamped || stamps[0] != libav.NoTimestamp
 	wild := c.sortFirst(stamps)
 	at := c.since(stamps[0])
 	switch {
 	case !c.started:
+	case c.rounding.nominal && c.rounding.step < 1 && at >= c.now && at <= c.now+1:
+		c.now = at // several frames share each tick, and rounding parts them
+		return c.now
 	case !wild && c.follows(at):
 		c.step, c.now = at-c.now, at
-		return c.now * c.timeBase
+		return c.now
 	case c.interpolate(stamps[1:]):
-		return c.now * c.timeBase
+		return c.now
 	default:
 		c.now = max(c.now+c.step, math.Nextafter(c.now, math.Inf(1))*(1+1e-12))
 	}
@@ -57,7 +96,7 @@ func (c *clock) next(stamps []int64) float64 {
 	if !wild && stamps[0] != libav.NoTimestamp {
 		c.origin = float64(stamps[0]) - c.now
 	}
-	return c.now * c.timeBase
+	return c.now
 }
 
 // since is NaN for a stamp that is missing or has nothing to be measured from.

@@ -64,7 +64,10 @@ func TestDamageThatDecodersMiss(t *testing.T) {
 			starts = append(starts, at)
 		}
 	}
-	for _, path := range []string{write(t, "a.mp4", zeroed), write(t, "a.ts", stream[:starts[25]], stream[starts[30]:])} {
+	// An archive's checksums show even one changed bit.
+	archive := encode(t, "a.mkv", pattern+"-c:v ffv1 -level 3")
+	archive[len(archive)/2] ^= 1
+	for _, path := range []string{write(t, "a.mkv", archive), write(t, "a.mp4", zeroed), write(t, "a.ts", stream[:starts[25]], stream[starts[30]:])} {
 		if c := read(t, path); !errors.Is(c.err, picture.ErrDamaged) {
 			t.Errorf("%s ends with %v", path, c.err)
 		}
@@ -81,6 +84,27 @@ func TestAfterDamageTheFramesAndTimesAreRightAgain(t *testing.T) {
 		if diff := cmp.Diff(whole.frames[frames-14:], c.frames[len(c.frames)-14:]); diff != "" || !errors.Is(c.err, picture.ErrDamaged) {
 			t.Errorf("%s ends with %v\n%.600s", name, c.err, diff)
 		}
+	}
+}
+
+func TestDamageIsMarkedAlikeOnAnyNumberOfThreads(t *testing.T) {
+	skipIfShort(t)
+	for _, name := range []string{"h264.mp4", "hevc.mp4", "h264.ts", "raw.h264", "mpeg4.avi", "mpeg2.ts"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			path := cliptest.Make(t, name, formats[name]+" -s 400x256")
+			data, whole := cliptest.Read(t, path), readFile(t, path)
+			_, _ = rand.NewChaCha8([32]byte{}).Read(data[len(data)/3:][:len(data)/30])
+			var clips []clip
+			for _, threads := range []int{1, 5} {
+				r, err := OpenStream(t.Context(), bytes.NewReader(data), WithThreads(threads))
+				clips = append(clips, readAll(t, r, err))
+			}
+			checkDamaged(t, clips[1], whole)
+			if diff := cmp.Diff(clips[0].frames, clips[1].frames); diff != "" {
+				t.Errorf("%.600s", diff)
+			}
+		})
 	}
 }
 

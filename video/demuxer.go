@@ -69,6 +69,9 @@ func (d *demuxer) findVideo(onePicture bool) error {
 		}
 		return fmt.Errorf("not a readable video: %w", err)
 	}
+	if err := checkStatedSize(d.Video()); err != nil {
+		return err
+	}
 	// Finding stream info decodes several frames. MP4 and Matroska headers make it needless.
 	if d.Format != "mov" && d.Format != "matroska" && !onePicture {
 		d.FindStreamInfo()
@@ -76,10 +79,15 @@ func (d *demuxer) findVideo(onePicture bool) error {
 	if d.video = d.Video(); d.video == nil {
 		return errors.New("not a video: it has no video stream")
 	}
-	if max(d.video.Width, d.video.Height) > picture.MaxSide {
-		return picture.CheckSize(d.video.Width, d.video.Height)
+	return checkStatedSize(d.video)
+}
+
+// checkStatedSize lets pass a size that is not known yet.
+func checkStatedSize(s *libav.Stream) error {
+	if s == nil || s.Width == 0 || s.Height == 0 {
+		return nil
 	}
-	return nil
+	return picture.CheckSize(s.Width, s.Height)
 }
 
 // isStill reports whether the format is that of a picture, or of several end to end.
@@ -105,9 +113,11 @@ func (d *demuxer) next() (packet, error) {
 			lost = true
 			failures++
 		case d.track(p):
-			if lost = d.lostBefore(p) || lost || hasHole(d.video.Codec, p.Data); lost {
+			hole := hasHole(d.video.Codec, p.Data)
+			if lost = d.lostBefore(p) || lost || hole; lost {
 				d.markDamaged("part of the file is corrupt or missing")
 			}
+			p.Corrupt = p.Corrupt || hole
 			return packet{p, lost}, nil
 		}
 	}

@@ -33,6 +33,37 @@ func TestGoCVDecodesOrdinaryFiles(t *testing.T) {
 	}
 }
 
+func TestColourMatrixAndRange(t *testing.T) {
+	skipIfShort(t)
+	colours := [][3]byte{{0, 0, 255}, {0, 255, 0}, {230, 40, 30}, {250, 240, 20}, {4, 4, 4}, {12, 12, 12}, {250, 250, 250}}
+	var raw []byte
+	for range 3 * 32 {
+		for _, colour := range colours {
+			raw = append(raw, bytes.Repeat(colour[:], 32)...)
+		}
+	}
+	source := write(t, "bars.raw", raw)
+	for name, codec := range map[string]string{
+		"a.mp4": "-c:v libx264 -qp 0 -pix_fmt yuv420p", "a.mkv": "-c:v ffv1 -pix_fmt yuv444p", "a.webm": "-lossless 1 -pix_fmt yuv420p",
+		"ten.mkv": "-c:v ffv1 -pix_fmt yuv422p10le",
+	} {
+		for _, kind := range [][3]string{{"bt709", "bt709", "tv"}, {"bt709", "bt709", "pc"}, {"bt601", "smpte170m", "pc"}, {"bt2020", "bt2020nc", "tv"}} {
+			options := fmt.Sprintf("-f rawvideo -pix_fmt rgb24 -s 224x32 -i %% -vf scale=out_color_matrix=%s:out_range=%[3]s -colorspace %[2]s -color_range %[3]s ", kind[0], kind[1], kind[2])
+			c := read(t, cliptest.Make(t, name, options+codec, source))
+			if name == "a.mp4" && c.byGoCV != 3 {
+				t.Errorf("%v: GoCV decoded %d frames", kind, c.byGoCV)
+			}
+			for i, want := range colours {
+				for channel, got := range c.last.Pix[c.last.PixOffset(32*i+16, 16):][:3] {
+					if math.Abs(float64(got)-float64(want[channel])) > 3 {
+						t.Errorf("%s %v: %v comes out as %v", name, kind, want, c.last.At(32*i+16, 16))
+					}
+				}
+			}
+		}
+	}
+}
+
 func TestUnusualPictures(t *testing.T) {
 	skipIfShort(t)
 	for name, options := range map[string]string{

@@ -29,11 +29,9 @@ type gocvRoute struct {
 	path    string
 	threads int
 
-	header     func(packet []byte) []byte
-	lastHeader []byte
-	due        []int64 // the sorted timestamps of the frames that are demuxed but not yet decoded
-	demuxed    bool    // to the end of the file
-	doubt      bool    // a packet ahead is one that GoCV may get wrong
+	schedule      // of the frames that are demuxed but not yet decoded
+	demuxed  bool // to the end of the file
+	clock    *clock
 
 	origin, last int64
 	orientation  picture.Orientation
@@ -47,19 +45,19 @@ func newGoCVRoute(c *demuxer, path string, threads int) (*gocvRoute, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &gocvRoute{demuxer: c, path: path, threads: threads, header: sequenceHeaders[c.video.Codec], opening: opening}
+	r := &gocvRoute{demuxer: c, path: path, threads: threads, opening: opening}
 	opening.onPacket = func(p packet) bool {
-		r.inspect(p)
+		r.add(c.video.Codec, p)
 		return p.Key && !p.Discard // else the decoder would wait for frames that might come before it
 	}
 	return r, nil
 }
 
-func (r *gocvRoute) read(ctx context.Context, into *picture.Frame) error {
+func (r *gocvRoute) read(ctx context.Context, into *picture.Frame, pixels bool) error {
 	if r.opening != nil {
 		return r.readFirst(ctx, into)
 	}
-	return r.readNext(into)
+	return r.readNext(into, pixels)
 }
 
 // readFirst decodes the first frame by both routes. That gives its orientation and
@@ -72,10 +70,12 @@ func (r *gocvRoute) readFirst(ctx context.Context, into *picture.Frame) error {
 		return err
 	}
 	var want picture.Frame
-	if len(d.waiting) == 0 || d.decoder.CrashesOpenCV() || render(&d.converter, d.waiting[0], &want) != nil {
+	// OpenCV gives only 8 bits.
+	if len(d.waiting) == 0 || d.waiting[0].tainted || d.waiting[0].Depth().Bits > 8 || d.decoder.CrashesOpenCV() ||
+		d.renderer.render(d.waiting[0].Frame, &want) != nil {
 		return errHandOver
 	}
-	r.origin, r.orientation, r.pixelAspect = d.stamps[0], want.Orientation, want.PixelAspect
+	r.clock, r.origin, r.orientation, r.pixelAspect = d.newClock(), d.stamps[0], want.Orientation, want.PixelAspect
 	if r.readAhead(); r.doubt || len(r.due) == 0 || r.due[0] != r.origin {
 		return errHandOver
 	}
@@ -84,13 +84,13 @@ func (r *gocvRoute) readFirst(ctx context.Context, into *picture.Frame) error {
 	r.capture, _, err = openCapture(r.threads, func() (*gocv.VideoCapture, error) {
 		return gocv.VideoCaptureFileWithAPI(r.path, gocv.VideoCaptureFFmpeg)
 	})
-	if err != nil || r.readNext(into) != nil || !bytes.Equal(into.Pix, want.Pix) {
+	if err != nil || r.readNext(into, true) != nil || !bytes.Equal(into.Pix, want.Pix) {
 		return errHandOver
 	}
 	return nil
 }
 
-func (r *gocvRoute) readNext(into *picture.Frame) error {
+func (r *gocvRoute) readNext(into *picture.Frame, pixels bool) error {
 	if r.readAhead(); r.doubt {
 		return errHandOver
 	}
@@ -98,27 +98,27 @@ func (r *gocvRoute) readNext(into *picture.Frame) error {
 		return io.EOF
 	}
 	stamp, timeBase := r.due[0], r.demuxer.video.TimeBase
-	r.due = slices.Delete(r.due, 0, 1)
 	if step := float64(stamp-r.last) * timeBase; r.opening == nil && (step <= tinyStep || step > longStep) {
 		return errHandOver
 	}
 	r.last = stamp
-	time := float64(stamp-r.origin) * timeBase
-	if !r.capture.read(into) || r.capture.log.Events().Has(libav.Error) {
+	if pixels && !r.capture.read(into) || !pixels && !r.capture.skip(into) || r.capture.log.Events().Has(libav.Error) {
 		return errHandOver
 	}
 	// OpenCV 4.6 has no time for the frames that were in the decoder when the file ended.
-	if at := r.capture.position(); math.Abs(at-time) > tinyStep/2 && (at != 0 || !r.demuxed) {
+	if at := r.capture.position(); math.Abs(at-float64(stamp-r.origin)*timeBase) > tinyStep/2 && (at != 0 || !r.demuxed) {
 		return errHandOver
 	}
-	into.Time, into.Orientation, into.PixelAspect = time, r.orientation, r.pixelAspect
+	into.Time = r.clock.next(r.due[:min(len(r.due), clockLookahead(r.capture.width, r.capture.height))])
+	into.Orientation, into.PixelAspect = r.orientation, r.pixelAspect
+	r.due = slices.Delete(r.due, 0, 1)
 	return nil
 }
 
 func (r *gocvRoute) readAhead() {
 	for len(r.due) < lookahead && !r.demuxed && !r.doubt {
 		if p, err := r.demuxer.next(); err == nil {
-			r.inspect(p)
+			r.add(r.demuxer.video.Codec, p)
 		} else {
 			r.demuxed, r.doubt = true, !errors.Is(err, io.EOF)
 		}
@@ -126,18 +126,10 @@ func (r *gocvRoute) readAhead() {
 	r.doubt = r.doubt || r.demuxer.damage != ""
 }
 
-func (r *gocvRoute) inspect(p packet) {
-	isFirst := len(r.due) == 0 && r.capture == nil
-	if header := r.header(p.Data); len(header) > 0 && !bytes.Equal(header, r.lastHeader) {
-		r.lastHeader, r.doubt = bytes.Clone(header), r.doubt || !isFirst
-	}
-	if p.Timestamp == libav.NoTimestamp || p.NewExtradata && !isFirst {
-		r.doubt = true
-	}
-	if !p.Discard {
-		place, _ := slices.BinarySearch(r.due, p.Timestamp)
-		r.due = slices.Insert(r.due, place, p.Timestamp)
-	}
+func (r *gocvRoute) assumedRate() float64 { return 0 }
+
+func (r *gocvRoute) seek(context.Context, func(int, float64) bool) ([]float64, error) {
+	return nil, errHandOver
 }
 
 func (r *gocvRoute) close() {

@@ -23,7 +23,7 @@ var sequenceHeaders = map[string]func(packet []byte) []byte{
 		}
 		return packet[6:10]
 	},
-	"prores": func(packet []byte) []byte { return packet[min(16, len(packet)):min(22, len(packet))] },
+	"prores": func(packet []byte) []byte { return packet[min(16, len(packet)):min(25, len(packet))] },
 
 	// The container fixes the picture of these.
 	"rawvideo": noHeader, "ffv1": noHeader, "huffyuv": noHeader, "ffvhuff": noHeader, "utvideo": noHeader,
@@ -51,6 +51,32 @@ func hasHole(codec string, packet []byte) bool {
 		}
 	}
 	return false
+}
+
+// isEntryPoint reports whether decoding can begin at a packet and at once give whole
+// pictures. With H.264's intra refresh, a key packet only begins to rebuild one.
+func isEntryPoint(codec string, p packet) bool {
+	if !p.Key || codec != "h264" {
+		return p.Key
+	}
+	for unit := range units(p.Data, isCounted(p.Data)) {
+		if _, picture := nalKinds[codec](unit[0]); picture {
+			// The codes for "first macroblock 0" and then "slice type 2" or "7", which are I.
+			return len(unit) > 1 && (unit[1]>>4 == 0b1_011 || unit[1] == 0b1_0001000)
+		}
+	}
+	return false
+}
+
+// isShown reports whether a packet surely gives a frame.
+func isShown(codec string, packet []byte) bool {
+	switch codec {
+	case "vp8":
+		return packet[0]&0x10 != 0
+	case "mpeg4":
+		return len(packet) > 8 // a picture that is "not coded" has only its header
+	}
+	return true
 }
 
 func noHeader([]byte) []byte { return nil }

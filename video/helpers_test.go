@@ -57,7 +57,7 @@ func readAll(t *testing.T, r *Reader, err error) (c clip) {
 			c.byGoCV++
 		}
 		s := summary{*frame, crc32.ChecksumIEEE(frame.Pix)}
-		if s.Pix = nil; s.Break == picture.Damaged {
+		if s.Pix, s.Luminance = nil, nil; s.Break == picture.Damaged {
 			s.Sum = 0 // it may hold whatever was in the decoder's memory
 		}
 		c.frames = append(c.frames, s)

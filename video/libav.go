@@ -6,36 +6,32 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/video/internal/libav"
 )
 
-// window is how many decoded pictures wait their turn, so that the clock sees the
-// stamps that follow each.
-const window = 8
-
-// These decoders return their errors, in order, from any number of threads. The
-// others conceal errors, and say where only when they run on one.
-var threadedCodecs = []string{"vp9", "av1", "prores", "dnxhd", "ffv1"}
-
 // libavRoute decodes with libavcodec, which knows each picture's size, time and health.
 type libavRoute struct {
 	*demuxer
-	decoder   *libav.Decoder
-	converter libav.Converter
-	clock     *clock
+	decoder  *libav.Decoder
+	renderer renderer
+	clock    *clock
+	health   health
 
+	held    []packet // that seek has read, and that the decoder gets first
 	waiting []decoded
 	stamps  []int64 // of the waiting pictures
 	drained bool
 	given   int
 	matrix  [4]float64
 
-	// Errors spread from picture to picture until a key frame that came after them.
-	tainted, keySent bool
+	// After a seek, skipped has the timestamps of the frames before the key frame at entry.
+	skipped []int64
+	entry   int64
+	passed  []float64 // the times of all the frames that it has passed over
+
 	// onPacket, if set, sees each packet, and says whether to stop after it.
 	onPacket func(packet) (last bool)
 }
@@ -45,167 +41,181 @@ type decoded struct {
 	tainted bool
 }
 
-// newLibavRoute takes over c, and closes it on failure.
-func newLibavRoute(c *demuxer, threads int) (*libavRoute, error) {
-	if !slices.Contains(threadedCodecs, c.video.Codec) {
-		threads = 1
-	}
-	decoder, err := c.NewDecoder(c.video, threads)
+// newLibavRoute takes over the demuxer, and closes it on failure.
+func newLibavRoute(demuxer *demuxer, threads int) (*libavRoute, error) {
+	decoder, err := demuxer.NewDecoder(demuxer.video, threads)
 	if err != nil {
-		c.Close()
+		demuxer.Close()
 		return nil, err
 	}
-	return &libavRoute{demuxer: c, decoder: decoder}, nil
+	return &libavRoute{demuxer: demuxer, decoder: decoder, health: health{decoder: decoder, bare: demuxer.isBare()}}, nil
 }
 
-// read decodes the next frame. With a nil frame it passes over one.
-func (d *libavRoute) read(ctx context.Context, into *picture.Frame) error {
-	if err := d.fill(ctx, window); err != nil {
+func (r *libavRoute) read(ctx context.Context, into *picture.Frame, pixels bool) (err error) {
+	if err := r.prepare(ctx); err != nil {
 		return err
 	}
-	if len(d.waiting) == 0 {
-		return d.ending()
-	}
-	if d.given == 0 {
-		if d.isStill() && len(d.waiting) == 1 {
-			return errors.New("not a video: it is a still picture (for numbered pictures, use --sequence)")
-		}
-		d.clock = newClock(d.video.TimeBase, d.rate(), d.Discontinuous())
-	}
-	next, time := d.waiting[0], d.clock.next(d.stamps)
-	d.waiting, d.stamps = slices.Delete(d.waiting, 0, 1), slices.Delete(d.stamps, 0, 1)
-	d.given++
+	next, time := r.waiting[0], r.clock.next(r.stamps)
+	r.waiting, r.stamps = slices.Delete(r.waiting, 0, 1), slices.Delete(r.stamps, 0, 1)
+	r.given++
 	defer next.Free()
-	if into == nil {
-		return nil
+	if into.Reset(0, 0); pixels {
+		err = r.renderer.render(next.Frame, into)
 	}
-	err := render(&d.converter, next, into)
-	into.Time = time
+	if into.Time = time; next.tainted {
+		into.Break = picture.Damaged
+	}
 	return err
 }
 
-// rate prefers the bitstream's word where there is no container to have one.
-func (d *libavRoute) rate() float64 {
-	if d.isBare() {
-		return cmp.Or(d.decoder.Rate(), d.video.Rate)
+// prepare has the next frame waiting, with those whose timestamps the clock needs.
+func (r *libavRoute) prepare(ctx context.Context) error {
+	if err := r.fill(ctx, 1); err != nil {
+		return err
 	}
-	return cmp.Or(d.video.Rate, d.decoder.Rate())
+	if len(r.waiting) == 0 {
+		return r.ending()
+	}
+	if err := r.fill(ctx, clockLookahead(r.waiting[0].Width, r.waiting[0].Height)); err != nil {
+		return err
+	}
+	if r.clock != nil {
+		return nil
+	}
+	if r.isStill() && len(r.waiting) == 1 && r.skipped == nil {
+		return errStill
+	}
+	r.clock = r.newClock()
+	stamps, ahead := slices.Concat(r.skipped, r.stamps), clockLookahead(r.waiting[0].Width, r.waiting[0].Height)
+	for ; r.given < len(r.skipped); r.given++ {
+		r.passed = append(r.passed, r.clock.next(stamps[r.given:min(r.given+ahead, len(stamps))]))
+	}
+	r.skipped = nil
+	return nil
+}
+
+// newClock needs a decoded frame.
+func (r *libavRoute) newClock() *clock {
+	c := newClock(r.video.TimeBase, r.rate(), r.Discontinuous())
+	// An MP4's rate is only its frames over its duration.
+	c.rounding.nominal = r.rate() > 0 && r.Format != "mov"
+	return c
+}
+
+// rate is the number of frames a second that the clip states, or 0. Where there is no
+// container to state one, FFmpeg makes it up.
+func (r *libavRoute) rate() float64 {
+	switch {
+	case r.isStill() || r.Format == "mjpeg" || r.Format == "mpjpeg":
+		return 0
+	case r.isBare():
+		return r.decoder.Rate()
+	}
+	return cmp.Or(r.video.Rate, r.decoder.Rate())
+}
+
+func (r *libavRoute) assumedRate() float64 {
+	if r.rate() > 0 || r.clock.stamped && !r.isBare() && !r.isStill() && r.Format != "mpjpeg" {
+		return 0
+	}
+	return defaultRate
 }
 
 // fill decodes until n pictures are waiting or the stream has ended.
-func (d *libavRoute) fill(ctx context.Context, n int) error {
-	for len(d.waiting) < n && !d.drained {
-		p, err := d.decoder.ReceiveFrame()
-		// Frame numbers skip in some healthy streams, so they count only where there is no
-		// container to show a loss.
-		if events := d.decoder.Events(); events.Has(libav.Loss) || events.Has(libav.FrameGap) && d.isBare() && len(d.waiting) > 0 {
-			d.taint()
-		}
-		switch {
+func (r *libavRoute) fill(ctx context.Context, n int) error {
+	for len(r.waiting) < n && !r.drained {
+		switch p, err := r.decoder.ReceiveFrame(); {
 		case err == nil:
-			d.accept(p)
+			r.accept(p)
 		case errors.Is(err, io.EOF):
-			d.drained = true
+			r.drained = true
+			r.health.finish()
 		case errors.Is(err, libav.ErrAgain):
-			if err := cmp.Or(ctx.Err(), d.feed()); err != nil {
+			if err := cmp.Or(ctx.Err(), r.feed()); err != nil {
 				return err
 			}
 		default:
-			d.taint()
+			r.health.fail()
 		}
 	}
 	return nil
 }
 
-func (d *libavRoute) feed() error {
-	p, err := d.next()
-	if errors.Is(err, io.EOF) {
-		d.decoder.Drain()
+func (r *libavRoute) feed() (err error) {
+	var p packet
+	if len(r.held) > 0 {
+		p, r.held = r.held[0], r.held[1:]
+		defer p.Free()
+	} else if p, err = r.next(); errors.Is(err, io.EOF) {
+		r.drain()
 		return nil
 	} else if err != nil {
 		return err
 	}
-	if p.afterLoss {
-		d.taint()
+	// In an open group of pictures, some that follow a key frame are shown before it.
+	leading := r.skipped != nil && p.HasPTS && p.Timestamp < r.entry
+	if leading && !p.Discard {
+		r.skipped = insertSorted(r.skipped, p.Timestamp)
 	}
-	d.keySent = d.keySent || p.Key && !p.Corrupt
-	if !d.decoder.SendPacket() {
-		d.taint()
-	}
-	if d.onPacket != nil && d.onPacket(p) {
-		d.decoder.Drain()
+	r.health.send(p, leading)
+	if r.onPacket != nil && r.onPacket(p) {
+		r.drain()
 	}
 	return nil
 }
 
-func (d *libavRoute) taint() {
-	d.tainted, d.keySent = true, false
-	d.markDamaged("some pictures are corrupt")
+func (r *libavRoute) drain() {
+	r.health.draining = true
+	r.decoder.Drain()
 }
 
-func (d *libavRoute) accept(p libav.Frame) {
-	if p.Concealed && !d.tainted {
-		d.taint()
+func (r *libavRoute) accept(p libav.Frame) {
+	if r.skipped != nil && len(r.waiting) == 0 && p.Timestamp < r.entry {
+		p.Free()
+		return
+	}
+	if r.Format == "mpegvideo" && p.Packet == 0 {
+		p.Timestamp = libav.NoTimestamp // FFmpeg's guess is a frame too early for the DTS that follow
 	}
 	// A matrix in the bitstream comes once, and lasts.
-	d.matrix = cmp.Or(p.Matrix, d.matrix)
-	p.Matrix = d.matrix
-	d.waiting, d.stamps = append(d.waiting, decoded{p, d.tainted}), append(d.stamps, p.Timestamp)
-	if p.Key && d.keySent && !p.Concealed {
-		d.tainted = false
-	}
+	r.matrix = cmp.Or(p.Matrix, r.matrix)
+	p.Matrix = r.matrix
+	r.waiting, r.stamps = append(r.waiting, decoded{p, r.health.isTainted(p)}), append(r.stamps, p.Timestamp)
 }
 
-func (d *libavRoute) ending() error {
-	switch {
-	case d.given == 0 && (!d.Certain || d.isStill()):
+func (r *libavRoute) ending() error {
+	if r.health.damaged {
+		r.markDamaged("some pictures are corrupt")
+	}
+	switch none := r.given+len(r.skipped) == 0; {
+	case r.health.tooLarge:
+		return fmt.Errorf("a picture in it has more than %d megapixels", picture.MaxPixels/1_000_000)
+	case none && (!r.Certain || r.isStill()):
 		return errors.New("not a video: no picture in it can be decoded")
-	case d.given == 0:
-		return fmt.Errorf("no frame can be decoded: %s", cmp.Or(d.damage, "the video stream is empty"))
-	case d.damage != "":
-		return fmt.Errorf("%w: %s", picture.ErrDamaged, d.damage)
+	case none:
+		return fmt.Errorf("no frame can be decoded: %s", cmp.Or(r.damage, "the video stream is empty"))
+	case r.damage != "":
+		return fmt.Errorf("%w: %s", picture.ErrDamaged, r.damage)
 	}
 	return io.EOF
 }
 
-// stopDecoding leaves only the demuxer open.
-func (d *libavRoute) stopDecoding() {
-	for _, p := range d.waiting {
+func (r *libavRoute) dropWaiting() {
+	for _, p := range r.waiting {
 		p.Free()
 	}
-	d.decoder.Close()
-	d.converter.Close()
+	r.waiting, r.stamps = nil, nil
 }
 
-func (d *libavRoute) close() {
-	d.stopDecoding()
-	d.Close()
+// stopDecoding leaves only the demuxer open.
+func (r *libavRoute) stopDecoding() {
+	r.dropWaiting()
+	r.dropHeld(len(r.held))
+	r.decoder.Close()
+	r.renderer.Close()
 }
 
-// render sets all of a frame but its time.
-func render(converter *libav.Converter, p decoded, into *picture.Frame) error {
-	if err := picture.CheckSize(p.Width, p.Height); err != nil {
-		return err
-	}
-	into.Reset(p.Width, p.Height)
-	into.Orientation, into.PixelAspect = orientation(p.Matrix), p.PixelAspect
-	if p.tainted {
-		into.Break = picture.Damaged
-	}
-	return converter.Convert(p.Frame, into.Pix)
-}
-
-// orientation rounds a display matrix to the nearest of the eight orientations.
-func orientation(matrix [4]float64) (o picture.Orientation) {
-	across, down := matrix[0], matrix[3]
-	if math.Abs(matrix[1]) > math.Abs(matrix[0]) {
-		o, across, down = picture.Transpose, matrix[2], matrix[1]
-	}
-	if across < 0 {
-		o |= picture.FlipX
-	}
-	if down < 0 {
-		o |= picture.FlipY
-	}
-	return o
+func (r *libavRoute) close() {
+	r.stopDecoding()
+	r.Close()
 }

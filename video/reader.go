@@ -14,7 +14,11 @@ import (
 
 // route is one way to decode a clip.
 type route interface {
-	read(ctx context.Context, into *picture.Frame) error
+	// read sets only a frame's Time, Dropped and Break unless it is asked for pixels.
+	read(ctx context.Context, into *picture.Frame, pixels bool) error
+	seek(ctx context.Context, unwanted func(frame int, time float64) bool) (times []float64, err error)
+	// assumedRate is 0 unless the clip says nothing of time. It needs a frame to have been read.
+	assumedRate() float64
 	close()
 }
 
@@ -32,7 +36,7 @@ type Reader struct {
 	err    error
 }
 
-// Open opens a video file or a named pipe. Errors do not repeat the path.
+// Open opens a video file, a TIFF stack, a .npy array or a named pipe. Errors do not repeat the path.
 func Open(ctx context.Context, path string, options ...Option) (*Reader, error) {
 	// OpenCV would take some relative names for a camera, a protocol or a pipeline.
 	path, err := filepath.Abs(path)
@@ -53,7 +57,27 @@ func Open(ctx context.Context, path string, options ...Option) (*Reader, error) 
 		return nil, patherr.Cause(err)
 	}
 	r := &Reader{settings: newSettings(options), file: io.NewSectionReader(file, 0, info.Size()), name: plainName(path), closer: file.Close}
-	return r.start(r.file, path)
+	return r.startFile(file, path)
+}
+
+// startFile reads a regular file from its beginning.
+func (r *Reader) startFile(file *os.File, path string) (*Reader, error) {
+	if s, err := openStack(file); s != nil || err != nil {
+		return r.startStack(s, err)
+	}
+	return r.start(whole(file), path)
+}
+
+func (r *Reader) startStack(s stack, err error) (*Reader, error) {
+	if _, isTIFF := s.(*tiffStack); isTIFF && s.count() == 1 {
+		s.close()
+		err = errStill
+	}
+	if err != nil {
+		return nil, errors.Join(err, r.closer())
+	}
+	r.route, r.frames, r.rate = &sequence{stack: s, rate: StackRate, assumed: true}, s.count(), StackRate
+	return r, nil
 }
 
 func closeNothing() error { return nil }
@@ -118,33 +142,62 @@ func (r *Reader) FrameRate() float64 { return cmp.Or(r.rate, defaultRate) }
 
 // Read decodes the next frame into the caller's. It ends with io.EOF or, if data
 // was missing, an error that wraps [picture.ErrDamaged].
-func (r *Reader) Read(ctx context.Context, into *picture.Frame) error {
+func (r *Reader) Read(ctx context.Context, into *picture.Frame) error { return r.read(ctx, into, true) }
+
+// Skip is a cheaper Read that need set only the frame's Time, Dropped and Break.
+func (r *Reader) Skip(ctx context.Context, into *picture.Frame) error {
+	return r.read(ctx, into, false)
+}
+
+func (r *Reader) read(ctx context.Context, into *picture.Frame, pixels bool) error {
 	if r.err = cmp.Or(r.err, ctx.Err()); r.err != nil {
 		return r.err
 	}
-	r.err = r.route.read(ctx, into)
-	if errors.Is(r.err, errHandOver) {
-		r.err = r.handOver(ctx, into)
+	if r.err = r.route.read(ctx, into, pixels); errors.Is(r.err, errHandOver) {
+		r.err = r.resume(ctx, into, pixels)
 	}
-	r.given++
+	if r.given++; r.err == nil && r.onAssumedRate != nil {
+		if rate := r.route.assumedRate(); rate > 0 {
+			r.onAssumedRate(rate)
+		}
+		r.onAssumedRate = nil
+	}
 	return r.err
 }
 
-// handOver goes on by the libav route. It decodes from the start, since seeking is
-// not exact.
-func (r *Reader) handOver(ctx context.Context, into *picture.Frame) error {
-	d, err := r.openRoute(io.NewSectionReader(r.file, 0, r.file.Size()), "")
+// Seek passes over most of the first frames, as far as unwanted reports true for their
+// numbers and times, and returns their times. It leaves a few of them. Where it can, it
+// decodes only from the key frame before. It does nothing once a frame has been read.
+// The next Read returns any error.
+func (r *Reader) Seek(ctx context.Context, unwanted func(frame int, time float64) bool) (times []float64) {
+	if r.err != nil || r.given > 0 || !unwanted(0, 0) {
+		return nil
+	}
+	if times, r.err = r.route.seek(ctx, unwanted); errors.Is(r.err, errHandOver) {
+		times, r.err = r.handOver(ctx, unwanted)
+	}
+	r.given = len(times)
+	return times
+}
+
+// handOver changes to the libav route, and seeks.
+func (r *Reader) handOver(ctx context.Context, unwanted func(frame int, time float64) bool) (times []float64, err error) {
+	next, err := r.openRoute(io.NewSectionReader(r.file, 0, r.file.Size()), "")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	r.route.close()
-	r.route = d
-	for range r.given {
-		if err := d.read(ctx, nil); err != nil {
-			return err
-		}
+	r.route = next
+	return next.seek(ctx, unwanted)
+}
+
+// resume reads, by the libav route, the frame that GoCV could not be trusted with.
+func (r *Reader) resume(ctx context.Context, into *picture.Frame, pixels bool) error {
+	passed, err := r.handOver(ctx, func(frame int, _ float64) bool { return frame < r.given })
+	for n := len(passed); err == nil && n <= r.given; n++ {
+		err = r.route.read(ctx, into, pixels && n == r.given)
 	}
-	return d.read(ctx, into)
+	return err
 }
 
 // Close releases the decoder and the file.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -66,6 +67,43 @@ func TestRefusals(t *testing.T) {
 		if len(c.frames) > 0 || !strings.Contains(c.err.Error(), want) || strings.Contains(c.err.Error(), path) {
 			t.Errorf("%s: %d frames, then %q; want %q", filepath.Base(path), len(c.frames), c.err, want)
 		}
+	}
+}
+
+func TestTooManyPixelsAreRefusedBeforeTheyAreAllocated(t *testing.T) {
+	gif := encode(t, "a.gif", pattern+"-frames:v 2")
+	copy(gif[6:], "\x80\x3e\x80\x3e") // 16000x16000
+	png := encode(t, "a.png", pattern+"-frames:v 1")
+	huge := bytes.Clone(png)
+	copy(huge[16:], "\x00\x00\x3e\x80\x00\x00\x3e\x80")
+	jpeg := encode(t, "a.jpg", pattern+"-frames:v 1")
+	// FFmpeg takes a JPEG that is too short for its size to be corrupt.
+	hugeJPEG := slices.Concat(jpeg[:len(jpeg)-2], make([]byte, 1<<20), jpeg[len(jpeg)-2:])
+	copy(hugeJPEG[bytes.Index(jpeg, []byte{0xff, 0xc0})+5:], "\x3e\x80\x3e\x80")
+
+	var before, after syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &before)
+	for name, data := range map[string][]byte{
+		"a.gif": gif, "a.png": huge, "a.jpg": hugeJPEG, "later.mjpeg": slices.Concat(jpeg, jpeg, hugeJPEG), "later.png": slices.Concat(png, png, huge),
+		"a.y4m": []byte("YUV4MPEG2 W16000 H16000 F30:1\nFRAME\n"), "a.npy": npyHeader("<f4", false, 9, 16000, 16000),
+		"a.tif": tiffFile(16000, 16000, 16, 1, "", []byte{0}, []byte{0}),
+	} {
+		path := write(t, name, data)
+		r, err := OpenStream(t.Context(), bytes.NewReader(data))
+		clips := []clip{readFile(t, path), readAll(t, r, err)}
+		if !strings.HasPrefix(name, "later") {
+			r, err = OpenSequence([]string{path}, 1)
+			clips = append(clips, readAll(t, r, err))
+		}
+		for route, c := range clips {
+			if !strings.Contains(c.err.Error(), "64 megapixels") {
+				t.Errorf("%s by route %d: %v", name, route, c.err)
+			}
+		}
+	}
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &after)
+	if grown := (after.Maxrss - before.Maxrss) >> 10; grown > 150 {
+		t.Errorf("the process grew by %d MB", grown)
 	}
 }
 

@@ -2,6 +2,7 @@ package video
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -36,5 +37,35 @@ func TestSequence(t *testing.T) {
 	}
 	if after := c.frames[1]; after.Time != 0.3 || after.Dropped != 2 || after.Break != picture.Damaged {
 		t.Errorf("after the loss comes %+v", after)
+	}
+}
+
+func TestGapsInTheNumberingAreMissingPictures(t *testing.T) {
+	for names, want := range map[string]string{
+		"f1 f2 f4 f5 f6": "[0 0 1 0 0]", "0 5 10 25 30": "[0 0 0 2 0]", "c2_07 c2_08 c2_09 c2_10 c2_12 c3_14": "[0 0 0 0 1 0]",
+		"1257 1258 1259 1300 1301": "[0 0 0 0 0]", "0 33 67 100 133": "[0 0 0 0 0]", "1 2 4 8 16": "[0 0 0 0 0]", "a b c": "[0 0 0]", "1": "[0]",
+	} {
+		if got := fmt.Sprint(missingBefore(strings.Fields(strings.ReplaceAll(names+" ", " ", ".jp2 ")))); got != want {
+			t.Errorf("%s: %s, not %s", names, got, want)
+		}
+	}
+
+	png, folder := encode(t, "a.png", pattern+"-frames:v 1"), t.TempDir()
+	var paths []string
+	for n := range 30 {
+		if n != 3 && n != 25 {
+			paths = append(paths, cliptest.Write(t, fmt.Sprintf("%s/%d.png", folder, n), png))
+		}
+	}
+	r, err := OpenSequence(paths, 10)
+	c := readAll(t, r, err)
+	if checkWhole(t, c, 28, 2.9); c.frames[3].Dropped != 1 || c.frames[3].Time != 0.4 {
+		t.Errorf("after the gap comes %+v", c.frames[3])
+	}
+	r, _ = OpenSequence(paths, 10)
+	defer r.Close()
+	passed, frame := r.Seek(t.Context(), func(n int, _ float64) bool { return n < 20 }), new(picture.Frame)
+	if err := r.Read(t.Context(), frame); err != nil || len(passed) != 13 || frame.Time != 1.3 {
+		t.Errorf("after %d frames comes %v s: %v", len(passed), frame.Time, err)
 	}
 }

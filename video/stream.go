@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/kinesix/kinesix/internal/file/patherr"
+	"github.com/kinesix/kinesix/video/internal/tiff"
 )
 
 // OpenStream decodes a clip that can be read only once, such as standard input, as
@@ -19,6 +20,9 @@ func OpenStream(ctx context.Context, input io.Reader, options ...Option) (*Reade
 	if file, ok := input.(*os.File); ok && isRegular(file.Stat()) {
 		start, _ := file.Seek(0, io.SeekCurrent)
 		r := &Reader{settings: newSettings(options), closer: closeNothing}
+		if start == 0 {
+			return r.startFile(file, "")
+		}
 		return r.start(io.NewSectionReader(file, start, whole(file).Size()-start), "")
 	}
 	return openStream(ctx, func() (io.ReadCloser, error) { return io.NopCloser(input), nil }, options)
@@ -38,7 +42,9 @@ func openStream(ctx context.Context, open func() (io.ReadCloser, error), options
 	stop := context.AfterFunc(ctx, func() { to.CloseWithError(ctx.Err()) })
 	r := &Reader{settings: newSettings(options), closer: func() error { stop(); return from.Close() }}
 	buffered := bufio.NewReader(from)
-	if head, _ := buffered.Peek(buffered.Size()); !needsSeeking(head) {
+	if head, _ := buffered.Peek(buffered.Size()); isArray(head) && !bytes.Contains(head, []byte("'fortran_order': True")) {
+		return r.startStack(openArray(buffered))
+	} else if !isArray(head) && !needsSeeking(head) {
 		return r.start(buffered, "")
 	}
 	file, err := spool(buffered)
@@ -46,13 +52,13 @@ func openStream(ctx context.Context, open func() (io.ReadCloser, error), options
 		return nil, err
 	}
 	r.closer = file.Close
-	return r.start(whole(file), "")
+	return r.startFile(file, "")
 }
 
 // needsSeeking recognises the files whose end is needed to read or check the rest:
-// a GIF, an Ogg, and an AVI or MP4 whose index comes last.
+// a GIF, an Ogg, a TIFF, and an AVI or MP4 whose index comes last.
 func needsSeeking(head []byte) bool {
-	if bytes.HasPrefix(head, []byte("GIF8")) || bytes.HasPrefix(head, []byte("OggS")) || riffLength(head) > 0 {
+	if bytes.HasPrefix(head, []byte("GIF8")) || bytes.HasPrefix(head, []byte("OggS")) || tiff.Is(head) || riffLength(head) > 0 {
 		return true
 	}
 	for isMP4 := false; ; isMP4 = true {

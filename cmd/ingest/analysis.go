@@ -15,6 +15,7 @@ type analysisFlags struct {
 	Bank     string   `placeholder:"NAME|FILE" help:"orthonormal (the default), laguerre, ica, mean, or a bank file."`
 	Samples  *int     `placeholder:"N" help:"Points per frame, up to 1000. The default is 10."`
 	Seed     *uint64  `placeholder:"N" help:"Decides which points are drawn. The default is fixed."`
+	FPS      *float64 `placeholder:"N" help:"The true frames a second of the input, in place of what it states. Pictures and stacks default to 30."`
 	MaxFPS   *float64 `placeholder:"N" help:"Report at most this many frames a second. Motion is still measured between neighbouring frames."`
 	Channels bool     `help:"Also carry the 24 motion channels."`
 	Colour   bool     `aliases:"color" help:"Also carry luminance, red-green and blue-yellow contrast at six scales."`
@@ -32,6 +33,12 @@ func (f analysisFlags) options() (pipeline.Options, error) {
 	config.Samples = *cmp.Or(f.Samples, &config.Samples)
 	config.Seed = *cmp.Or(f.Seed, &config.Seed)
 	options := pipeline.Options{Config: config, Channels: f.Channels, Colour: f.Colour}
+	if f.FPS != nil {
+		if err := pipeline.CheckFPS(*f.FPS); err != nil {
+			return options, cli.Usagef("--%w", err)
+		}
+		options.FPS = *f.FPS
+	}
 	if f.MaxFPS != nil {
 		if err := pipeline.CheckMaxFPS(*f.MaxFPS); err != nil {
 			return options, cli.Usage(err)

@@ -41,7 +41,7 @@ type output struct {
 }
 
 // open renames the entries to suit the results that a folder already holds.
-func (f outputFlags) open(ctx context.Context, p *pipeline.Pipeline, entries []sources.Entry, inputs []string, sequenceRate float64) (*output, error) {
+func (f outputFlags) open(ctx context.Context, p *pipeline.Pipeline, entries []sources.Entry, inputs []string, sequence bool) (*output, error) {
 	switch {
 	case f.Resume && !results.IsFolder(f.Out):
 		return nil, cli.Usagef("--resume needs --out DIR/, where it finds what is done")
@@ -59,7 +59,7 @@ func (f outputFlags) open(ctx context.Context, p *pipeline.Pipeline, entries []s
 		return o, nil
 	}
 	files, err := results.Open(f.Out, results.Options{
-		Format: f.Format, Rows: f.Rows, Like: frameLike(p.Options()), Inputs: inputs, Settings: fingerprint(p, sequenceRate), Clips: len(clipNames(entries)),
+		Format: f.Format, Rows: f.Rows, Like: frameLike(p.Options()), Inputs: inputs, Settings: fingerprint(p, sequence), Clips: len(clipNames(entries)),
 	})
 	if err != nil {
 		return nil, errors.Join(err, o.close(ctx))
@@ -94,8 +94,8 @@ func frameLike(options pipeline.Options) *feed.Message {
 }
 
 // fingerprint covers everything but the input that decides a result.
-func fingerprint(p *pipeline.Pipeline, sequenceRate float64) string {
-	return fmt.Sprintf("%s %v", p.Fingerprint(), sequenceRate)
+func fingerprint(p *pipeline.Pipeline, sequence bool) string {
+	return fmt.Sprintf("%s %v", p.Fingerprint(), sequence)
 }
 
 func (o *output) publish(ctx context.Context, flags broker.Flags, run string) error {

@@ -15,10 +15,9 @@ import (
 )
 
 type runCommand struct {
-	Sources []string `arg:"" name:"source" help:"Files, folders, globs, - for standard input, rtsp:// or http:// addresses, camera devices."`
+	Sources []string `arg:"" name:"source" help:"Videos, TIFF stacks, .npy arrays, folders, globs, - for standard input, rtsp:// or http:// addresses, camera devices."`
 
 	Sequence bool    `group:"Input" help:"Each source is a folder, glob or pattern of numbered pictures."`
-	FPS      float64 `group:"Input" default:"30" help:"Frames a second of a --sequence."`
 	Start    moment  `group:"Input" placeholder:"TIME" help:"Leave out the frames before this time, such as 90, 1:30 or 1m30s."`
 	Duration *moment `group:"Input" placeholder:"TIME" help:"Stop this long after --start."`
 	Jobs     uint8   `group:"Input" placeholder:"N" help:"Clips at a time. The default is one more than there are cores."`
@@ -46,10 +45,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	entries, err := c.entries()
-	if err != nil {
-		return err
-	}
+	entries := sources.List(c.Sources, sources.Options{Sequence: c.Sequence})
 	inputs := []string{c.Analysis.Config, c.Analysis.TextureBank, p.Options().Config.Bank}
 	for _, entry := range entries {
 		inputs = append(inputs, entry.Files...)
@@ -68,7 +64,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if c.Output.Resume && c.Visuals.any() {
 		return cli.Usagef("--resume cannot tell whether a preview or maps were finished; leave one or the other out")
 	}
-	out, err := c.Output.open(ctx, p, entries, inputs, c.sequenceRate())
+	out, err := c.Output.open(ctx, p, entries, inputs, c.Sequence)
 	if err != nil {
 		return err
 	}
@@ -107,18 +103,4 @@ func (c *runCommand) pipeline() (*pipeline.Pipeline, error) {
 	}
 	p, err := pipeline.New(options)
 	return p, cli.Usage(err)
-}
-
-func (c *runCommand) sequenceRate() float64 {
-	if c.Sequence {
-		return c.FPS
-	}
-	return 0
-}
-
-func (c *runCommand) entries() ([]sources.Entry, error) {
-	if !(c.FPS >= 0.001 && c.FPS <= 100_000) {
-		return nil, cli.Usagef("--fps is %v; it must be from 0.001 to 100000", c.FPS)
-	}
-	return sources.List(c.Sources, sources.Options{SequenceRate: c.sequenceRate()}), nil
 }

@@ -226,6 +226,7 @@ func TestResumeSkipsOnlyWhatWasFinishedAlike(t *testing.T) {
 	d.write("b.mp4", d.read("b.mp4"))
 	for _, c := range []struct{ flags, skipped string }{
 		{"--resume", "a.mp4"}, {"--resume", "a.mp4 b.mp4 c.mp4"}, {"", ""}, {"--resume --samples 3", ""}, {"--resume --start 0.1", ""},
+		{"--resume --start 0.1 --fps 10", ""},
 	} {
 		var skipped []string
 		for line := range strings.Lines(d.ingest(0, "a.mp4 b.mp4 c.mp4 --out done/ "+c.flags).Stderr) {

@@ -14,21 +14,25 @@ import (
 // Magic starts every .npy file.
 const Magic = "\x93NUMPY"
 
-const maxItemValues = 1 << 30
+const (
+	maxItemValues = 1 << 30
+	gatherBytes   = 128 << 20
+)
 
 // Reader reads the items along the first axis of an array of real numbers, as
 // float32 in row-major order however they are stored.
 type Reader struct {
 	// Shape has at least one axis.
-	Shape []int
+	Shape   []int
+	Element Element
 
 	r       io.Reader
 	start   int64 // of the data
-	element element
 	fortran bool
 	size    int // values in an item
 	next    int // item
 	bytes   []byte
+	ahead   []byte // items that ReadItem has read and not yet given
 }
 
 // NewReader reads the header. An array in Fortran order needs r to be an io.ReaderAt.
@@ -51,7 +55,7 @@ func NewReader(r io.Reader) (*Reader, error) {
 			reader.size *= n
 		}
 	}
-	reader.element, err = elementOf(strings.Trim(header.Descr.Type, "'"))
+	reader.Element, err = elementOf(strings.Trim(header.Descr.Type, "'"))
 	return reader, err
 }
 
@@ -75,49 +79,66 @@ func (r *Reader) Read(dst []float32) (int, error) {
 		return 0, io.EOF
 	}
 	items := min(len(dst)/r.size, r.Shape[0]-r.next)
-	dst = dst[:items*r.size]
-	read := r.readRows
-	if r.fortran {
-		read = r.readColumns
-	}
-	if err := read(dst); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return 0, fmt.Errorf("the file is cut short: its header promises shape %v", r.Shape)
-	} else if err != nil {
+	raw, err := r.readItems(items)
+	if err != nil {
 		return 0, err
 	}
+	r.Element.Decode(dst[:items*r.size], raw)
+	return items * r.size, nil
+}
+
+// ReadItem returns the next item's values as they are stored, but in row-major order. They
+// last until the next call. After the last item it returns io.EOF. Do not mix it with Read.
+func (r *Reader) ReadItem() (item []byte, err error) {
+	size := r.size * r.Element.Size
+	if len(r.ahead) == 0 {
+		if r.next == r.Shape[0] {
+			return nil, io.EOF
+		}
+		items := 1
+		if r.fortran { // each item lies all over the file, so many are gathered at once
+			items = min(max(1, gatherBytes/size), r.Shape[0]-r.next)
+		}
+		if r.ahead, err = r.readItems(items); err != nil {
+			return nil, err
+		}
+	}
+	item, r.ahead = r.ahead[:size], r.ahead[size:]
+	return item, nil
+}
+
+func (r *Reader) readItems(items int) (_ []byte, err error) {
+	size := items * r.size * r.Element.Size
+	r.bytes = slices.Grow(r.bytes[:0], size)[:size]
+	if r.fortran {
+		err = r.readColumns(items)
+	} else {
+		_, err = io.ReadFull(r.r, r.bytes)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, fmt.Errorf("the file is cut short: its header promises shape %v", r.Shape)
+	}
 	r.next += items
-	return len(dst), nil
+	return r.bytes, err
 }
 
-func (r *Reader) buffer(values int) []byte {
-	r.bytes = slices.Grow(r.bytes[:0], values*r.element.size)[:values*r.element.size]
-	return r.bytes
-}
-
-func (r *Reader) readRows(dst []float32) error {
-	_, err := io.ReadFull(r.r, r.buffer(len(dst)))
-	r.element.decode(dst, r.bytes)
-	return err
-}
-
-func (r *Reader) readColumns(dst []float32) error {
+func (r *Reader) readColumns(items int) error {
 	file, ok := r.r.(io.ReaderAt)
 	if !ok {
 		return errors.New("an array in Fortran order must be read from a file, not a pipe")
 	}
-	column := make([]float32, len(dst)/r.size)
+	size := r.Element.Size
+	column := make([]byte, items*size)
 	for position := range r.size {
 		stored, rest := 0, position // the same position with the axes reversed
 		for _, n := range slices.Backward(r.Shape[1:]) {
 			stored, rest = stored*n+rest%n, rest/n
 		}
-		offset := r.start + (int64(stored)*int64(r.Shape[0])+int64(r.next))*int64(r.element.size)
-		if _, err := file.ReadAt(r.buffer(len(column)), offset); err != nil {
+		if _, err := file.ReadAt(column, r.start+(int64(stored)*int64(r.Shape[0])+int64(r.next))*int64(size)); err != nil {
 			return err
 		}
-		r.element.decode(column, r.bytes)
-		for i, v := range column {
-			dst[i*r.size+position] = v
+		for i := range items {
+			copy(r.bytes[(i*r.size+position)*size:][:size], column[i*size:])
 		}
 	}
 	return nil

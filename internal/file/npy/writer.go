@@ -2,10 +2,9 @@
 package npy
 
 import (
-	"bufio"
 	"encoding/binary"
 	"fmt"
-	"math"
+	"unsafe"
 
 	"github.com/kinesix/kinesix/internal/file/atomicfile"
 )
@@ -14,7 +13,7 @@ import (
 // at Commit, when their number is known.
 type Writer struct {
 	file    *atomicfile.File
-	buffer  *bufio.Writer
+	buffer  *atomicfile.Bulk
 	shape   []int
 	size    int // values in an item
 	written int // values
@@ -26,7 +25,7 @@ func Create(path string, inputs []string, itemShape ...int) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{file: file, buffer: bufio.NewWriterSize(file, 64<<10), shape: itemShape, size: 1}
+	w := &Writer{file: file, buffer: file.Bulk(), shape: itemShape, size: 1}
 	for _, n := range itemShape {
 		w.size *= n
 	}
@@ -51,18 +50,9 @@ func (w *Writer) header(count int) []byte {
 // Write appends values in row-major order: any part of an item, or several items.
 func (w *Writer) Write(values []float32) error {
 	w.written += len(values)
-	for len(values) > 0 {
-		chunk := w.buffer.AvailableBuffer()
-		n := min(len(values), max(1, cap(chunk)/4))
-		for _, v := range values[:n] {
-			chunk = binary.LittleEndian.AppendUint32(chunk, math.Float32bits(v))
-		}
-		if _, err := w.buffer.Write(chunk); err != nil {
-			return err
-		}
-		values = values[n:]
-	}
-	return nil
+	// Every processor that Kinesix is built for is little-endian.
+	_, err := w.buffer.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values)))
+	return err
 }
 
 // Commit records the number of items and puts the file in place.

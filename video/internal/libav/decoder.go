@@ -23,6 +23,8 @@ type Decoder struct {
 	input  *Input
 	stream *C.AVStream
 	codec  *C.AVCodecContext
+	sent   int
+	pts    [C.KX_PACKETS]C.int64_t // of the latest packets, as a ring
 }
 
 // NewDecoder starts decoding with the given number of threads; 0 is one for each core.
@@ -33,7 +35,8 @@ func (in *Input) NewDecoder(stream *Stream, threads int) (*Decoder, error) {
 	}
 	d := &Decoder{input: in, stream: stream.stream, codec: C.avcodec_alloc_context3(kind), Log: newLog(0)}
 	C.avcodec_parameters_to_context(d.codec, d.stream.codecpar)
-	d.codec.opaque, d.codec.thread_count, d.codec.pkt_timebase = unsafe.Pointer(d.c), C.int(threads), d.stream.time_base
+	d.codec.thread_count, d.codec.pkt_timebase = C.int(threads), d.stream.time_base
+	d.codec.opaque, d.codec.max_pixels = unsafe.Pointer(&d.c.events[0]), maxPixels
 	if code := d.call(func() C.int { return C.avcodec_open2(d.codec, kind, nil) }); code < 0 {
 		d.Close()
 		return nil, fmt.Errorf("its %s stream cannot be decoded: %w", stream.Codec, failure(code))
@@ -47,10 +50,27 @@ func (d *Decoder) Close() {
 	d.Log.Close()
 }
 
-// SendPacket decodes the packet that the input read last, and reports whether it could.
-func (d *Decoder) SendPacket() bool {
-	return d.call(func() C.int { return C.avcodec_send_packet(d.codec, d.input.packet) }) >= 0
+// SendPacket uses up a packet, and reports false if it or, with threads, the one Delay
+// packets before it was bad. Packets are numbered from 0 as they are sent.
+func (d *Decoder) SendPacket(p Packet) bool {
+	// The thread that gets the packet gets this opaque too, and the frame gets this PTS.
+	// So events and frames both say which packet they come from, on any number of threads.
+	slot := d.sent % C.KX_PACKETS
+	d.codec.opaque, d.pts[slot], p.packet.pts = unsafe.Pointer(&d.c.events[slot]), p.packet.pts, C.int64_t(d.sent)
+	d.sent++
+	return d.call(func() C.int { return C.avcodec_send_packet(d.codec, p.packet) }) >= 0
 }
+
+// Delay is how many packets later than on one thread the decoder gives a frame or an error.
+func (d *Decoder) Delay() int {
+	if d.codec.active_thread_type&C.FF_THREAD_FRAME == 0 {
+		return 0
+	}
+	return int(d.codec.thread_count) - 1
+}
+
+// Flush makes a drained decoder ready for another key frame.
+func (d *Decoder) Flush() { d.During(func() { C.avcodec_flush_buffers(d.codec) }) }
 
 // Drain says that no more packets will come.
 func (d *Decoder) Drain() { d.During(func() { C.avcodec_send_packet(d.codec, nil) }) }
@@ -70,7 +90,9 @@ func (d *Decoder) CrashesOpenCV() bool {
 type Frame struct {
 	Width, Height int
 	Timestamp     int64
-	Key           bool
+	// Packet is the number of the packet that held it.
+	Packet int
+	Key    bool
 	// Concealed marks a picture with parts that the decoder made up.
 	Concealed bool
 	// PixelAspect is zero if unknown.
@@ -90,10 +112,15 @@ func (d *Decoder) ReceiveFrame() (Frame, error) {
 		C.av_frame_free(new(frame))
 		return Frame{}, cmp.Or(signals[code], failure(code))
 	}
+	packet := int(frame.pts)
+	if packet < 0 || packet >= d.sent { // the decoder has made up a frame
+		packet = max(d.sent-1, 0)
+	}
 	return Frame{
+		Packet:      packet,
 		Width:       int(frame.width),
 		Height:      int(frame.height),
-		Timestamp:   ptsOrDTS(frame.pts, frame.pkt_dts),
+		Timestamp:   ptsOrDTS(d.pts[packet%C.KX_PACKETS], frame.pkt_dts),
 		Key:         C.kx_is_key(frame) != 0,
 		Concealed:   frame.decode_error_flags != 0 || frame.flags&C.AV_FRAME_FLAG_CORRUPT != 0,
 		PixelAspect: ratio(C.av_guess_sample_aspect_ratio(d.input.demuxer, d.stream, frame)),

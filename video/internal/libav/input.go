@@ -71,7 +71,7 @@ func (in *Input) ReadHeader() error {
 
 // FindStreamInfo reads and decodes ahead, to learn what the header does not say.
 func (in *Input) FindStreamInfo() {
-	in.log.During(func() { C.avformat_find_stream_info(in.demuxer, nil) })
+	in.log.During(func() { C.kx_find_stream_info(in.demuxer, maxPixels) })
 }
 
 // Close releases the container, but not its reader.
@@ -111,7 +111,7 @@ func (in *Input) LoggedError(offset int64) (logged bool) {
 	return logged
 }
 
-// Packet is a piece of one stream. Data lasts until the next is read.
+// Packet is a piece of one stream. It lasts until the next is read, unless it is a Clone.
 type Packet struct {
 	Stream  int
 	IsVideo bool
@@ -125,7 +125,20 @@ type Packet struct {
 	Corrupt bool
 	// NewExtradata marks a change of the codec's parameters that the container announces.
 	NewExtradata bool
+	HasPTS       bool
+
+	packet *C.AVPacket
 }
+
+// Clone returns a packet that lasts until it is freed.
+func (p Packet) Clone() Packet {
+	p.packet = C.av_packet_clone(p.packet)
+	p.Data = unsafe.Slice((*byte)(p.packet.data), p.packet.size)
+	return p
+}
+
+// Free releases a Clone.
+func (p Packet) Free() { C.av_packet_free(new(p.packet)) }
 
 // ReadPacket reads a packet of any stream, and ends with io.EOF.
 func (in *Input) ReadPacket() (Packet, error) {
@@ -144,6 +157,8 @@ func (in *Input) ReadPacket() (Packet, error) {
 		Discard:      p.flags&C.AV_PKT_FLAG_DISCARD != 0,
 		Corrupt:      p.flags&C.AV_PKT_FLAG_CORRUPT != 0,
 		NewExtradata: C.av_packet_get_side_data(p, C.AV_PKT_DATA_NEW_EXTRADATA, nil) != nil,
+		HasPTS:       p.pts != NoTimestamp,
+		packet:       p,
 	}, nil
 }
 
@@ -185,6 +200,7 @@ type Stream struct {
 	Frames int
 	// Width and Height are zero if they are not known before decoding.
 	Width, Height int
+	Interlaced    bool
 
 	stream *C.AVStream
 }
@@ -201,15 +217,16 @@ func (in *Input) Video() *Stream {
 	}
 	s := streams[index]
 	video := &Stream{
-		Index:    index,
-		Codec:    C.GoString(C.avcodec_get_name(s.codecpar.codec_id)),
-		First:    index == slices.IndexFunc(streams, func(s *C.AVStream) bool { return s.codecpar.codec_type == C.AVMEDIA_TYPE_VIDEO }),
-		TimeBase: ratio(s.time_base),
-		Rate:     cmp.Or(ratio(s.avg_frame_rate), ratio(C.av_guess_frame_rate(in.demuxer, s, nil))),
-		Frames:   int(max(0, s.nb_frames)),
-		Width:    int(s.codecpar.width),
-		Height:   int(s.codecpar.height),
-		stream:   s,
+		Index:      index,
+		Codec:      C.GoString(C.avcodec_get_name(s.codecpar.codec_id)),
+		First:      index == slices.IndexFunc(streams, func(s *C.AVStream) bool { return s.codecpar.codec_type == C.AVMEDIA_TYPE_VIDEO }),
+		TimeBase:   ratio(s.time_base),
+		Rate:       cmp.Or(ratio(s.avg_frame_rate), ratio(C.av_guess_frame_rate(in.demuxer, s, nil))),
+		Frames:     int(max(0, s.nb_frames)),
+		Width:      int(s.codecpar.width),
+		Interlaced: s.codecpar.field_order > C.AV_FIELD_PROGRESSIVE,
+		Height:     int(s.codecpar.height),
+		stream:     s,
 	}
 	if video.Frames == 0 && in.demuxer.duration > 0 {
 		video.Frames = int(math.Round(float64(in.demuxer.duration) / C.AV_TIME_BASE * video.Rate))

@@ -1,4 +1,3 @@
-#include <libavutil/opt.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -33,8 +32,13 @@ static const struct { const char *text; int event; } reports[] = {
     {"concealing", KX_LOST},            {"Could not find ref", KX_LOST}, {"cu_qp_delta", KX_LOST},
     {"CABAC_MAX_BIN", KX_LOST},         {"no frame!", KX_LOST},          {"error y=", KX_LOST},
     {"Invalid NAL unit size", KX_LOST}, {"error count", KX_LOST},        {"overread", KX_OVERREAD},
-    {"EOI missing", KX_NO_END},
+    {"EOI missing", KX_NO_END},         {"CRC mismatch", KX_LOST},       {"max pixel count", KX_TOO_LARGE},
 };
+
+// events_of is the member of the log's events that a codec points to, or NULL.
+static int *events_of(kx_log *log, const AVCodecContext *codec) {
+    return (uintptr_t)codec->opaque - (uintptr_t)log->events < sizeof log->events ? codec->opaque : NULL;
+}
 
 static void log_decoder(kx_log *log, const AVCodecContext *codec, int level, const char *format) {
     if (codec->codec_type != AVMEDIA_TYPE_VIDEO) return;
@@ -45,7 +49,7 @@ static void log_decoder(kx_log *log, const AVCodecContext *codec, int level, con
     if ((events & KX_LOST) == KX_LOST) __atomic_store_n(&log->since_loss, 0, __ATOMIC_RELAXED);
     if (!strcmp(format, "Frame num gap %d %d\n")) events |= KX_GAP;
     if (log->width && codec->width && (codec->width != log->width || codec->height != log->height)) events |= KX_RESIZED;
-    __atomic_or_fetch(&log->events, events, __ATOMIC_RELAXED);
+    __atomic_or_fetch(events_of(log, codec) ?: log->events, events, __ATOMIC_RELAXED);
 }
 
 static void log_call(kx_log *log, const AVFormatContext *demuxer, int level, const char *format, va_list args) {
@@ -54,7 +58,7 @@ static void log_call(kx_log *log, const AVFormatContext *demuxer, int level, con
     if (level > AV_LOG_WARNING && !counter) return;
     if (!strcmp(format, "RTP: missed %d packets\n")) {
         __atomic_store_n(&log->since_loss, -1, __ATOMIC_RELAXED); // the parser holds one more picture
-        __atomic_or_fetch(&log->events, KX_LOST, __ATOMIC_RELAXED);
+        __atomic_or_fetch(log->events, KX_LOST, __ATOMIC_RELAXED);
     }
     vsnprintf(line, sizeof line, format, args);
     if (strlen(log->warnings) >= sizeof line) log->warnings[0] = 0;
@@ -67,10 +71,12 @@ static void log_call(kx_log *log, const AVFormatContext *demuxer, int level, con
 }
 
 // A message is ours if it comes during one of our calls, or from a thread of a codec
-// whose opaque is one of our logs. Any other opaque is only compared, never followed.
+// whose opaque points into one of our logs. Any other opaque is only compared, never followed.
 void kx_log_callback(void *object, int level, const char *format, va_list args) {
     const AVClass *class = object ? *(const AVClass **)object : NULL;
-    const AVCodecContext *codec = class == avcodec_get_class() ? object : NULL;
+    void *owner = class && class->parent_log_context_offset ? *(void **)((char *)object + class->parent_log_context_offset) : NULL;
+    if (!owner) owner = object;
+    const AVCodecContext *codec = owner && *(const AVClass **)owner == avcodec_get_class() ? owner : NULL;
     int ours = current != NULL;
     if (ours) {
         if (codec) log_decoder(current, codec, level, format);
@@ -78,37 +84,42 @@ void kx_log_callback(void *object, int level, const char *format, va_list args) 
     } else if (codec) {
         pthread_mutex_lock(&lock);
         for (kx_log *log = logs; log; log = log->next) {
-            ours |= codec->opaque == log;
-            if (codec->opaque ? codec->opaque == log : log->untagged) log_decoder(log, codec, level, format);
+            ours |= events_of(log, codec) != NULL;
+            if (events_of(log, codec) || (!codec->opaque && log->untagged)) log_decoder(log, codec, level, format);
         }
         pthread_mutex_unlock(&lock);
     }
     if (!ours) av_log_default_callback(object, level, format, args);
 }
 
-// kx_before_open sets up a codec that OpenCV is about to open for us, and no other.
-void kx_before_open(AVCodecContext *context, const AVCodec *codec) {
-    if (!current || !current->untagged) return;
+// kx_before_open sets up a codec that is about to be opened for us, and no other.
+void kx_before_open(AVCodecContext *context) {
+    if (!current) return;
+    context->max_pixels = current->max_pixels;
+    if (!current->untagged) return;
     const int full_hd = 1920 * 1088; // what one thread decodes with ease
     if (!current->threads) {
         context->thread_count = FFMIN(context->thread_count, 1 + ((int64_t)context->width * context->height - 1) / full_hd);
-    } else if (codec && av_codec_is_encoder(codec)) {
-        context->thread_count = current->threads;
-        av_opt_set(context, "preset", "superfast", AV_OPT_SEARCH_CHILDREN);
     } else if (context->thread_count != 1) { // 1 is FFmpeg probing a stream
         context->thread_count = current->threads;
     }
-    context->opaque = current;
+    context->opaque = current->events;
+    current->codec = context;
+}
+
+// kx_after_scaler tells a scaler that OpenCV has made for one of our captures about its colours.
+void kx_after_scaler(struct SwsContext *scaler) {
+    if (scaler && current && current->codec) kx_set_colours(scaler, current->codec->colorspace, current->codec->color_range);
 }
 
 // kx_after_receive notes a key frame, which OpenCV does not show. A loss is logged before the
 // pictures that the decoder still holds come out, and a key frame among those mends nothing.
 void kx_after_receive(const AVCodecContext *context, const AVFrame *frame) {
-    if (!current || context->opaque != current) return;
+    if (!current || context->opaque != current->events) return;
     int held = context->has_b_frames + (context->active_thread_type & FF_THREAD_FRAME ? context->thread_count - 1 : 0);
     if (__atomic_load_n(&current->since_loss, __ATOMIC_RELAXED) < held) {
         __atomic_add_fetch(&current->since_loss, 1, __ATOMIC_RELAXED);
     } else if (kx_is_key(frame) || frame->pict_type == AV_PICTURE_TYPE_I) {
-        __atomic_or_fetch(&current->events, KX_KEY, __ATOMIC_RELAXED);
+        __atomic_or_fetch(current->events, KX_KEY, __ATOMIC_RELAXED);
     }
 }

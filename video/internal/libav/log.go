@@ -15,6 +15,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/kinesix/kinesix/picture"
 )
 
 // Log collects what FFmpeg logs about one demuxer, decoder or OpenCV object, in place
@@ -26,11 +28,12 @@ type Events int32
 
 // The members of Events.
 const (
-	Error    Events = C.KX_ERROR   // of any kind, which healthy files have too
-	Loss     Events = C.KX_LOST    // picture data is missing or wrong
-	FrameGap Events = C.KX_GAP     // H.264's frame numbers skip
-	Resize   Events = C.KX_RESIZED // the size is not that given to WatchSize
-	KeyFrame Events = C.KX_KEY     // one came out of OpenCV's decoder; see SeesKeyFrames
+	Error    Events = C.KX_ERROR     // of any kind, which healthy files have too
+	Loss     Events = C.KX_LOST      // picture data is missing or wrong
+	FrameGap Events = C.KX_GAP       // H.264's frame numbers skip
+	Resize   Events = C.KX_RESIZED   // the size is not that given to WatchSize
+	KeyFrame Events = C.KX_KEY       // one came out of OpenCV's decoder; see SeesKeyFrames
+	TooLarge Events = C.KX_TOO_LARGE // a picture was refused before it was allocated
 )
 
 // Has reports whether the set holds the event.
@@ -41,23 +44,28 @@ var (
 	hooked      bool
 )
 
-// Hooks returns the C functions that package codechook calls before each codec opens, and
-// after each picture is decoded.
-func Hooks() (beforeOpen, afterReceive unsafe.Pointer) {
+// Hooks returns the C functions that package codechook calls before each codec opens,
+// after each picture is decoded, and after each scaler is made.
+func Hooks() (beforeOpen, afterReceive, afterScaler unsafe.Pointer) {
 	hooked = true
-	return C.kx_before_open, C.kx_after_receive
+	return C.kx_before_open, C.kx_after_receive, C.kx_after_scaler
 }
 
 // SeesKeyFrames reports whether KeyFrame events come, which needs package codechook.
 func SeesKeyFrames() bool { return hooked }
 
+// maxPixels allows for the padding of rows, which FFmpeg counts.
+const maxPixels = picture.MaxPixels + 64*picture.MaxSide
+
 func newLog(untagged C.int) Log {
 	setCallback()
-	return Log{C.kx_new_log(untagged)}
+	log := Log{C.kx_new_log(untagged)}
+	log.c.max_pixels = maxPixels
+	return log
 }
 
-// OpenWithLog runs a function in which OpenCV opens a capture or a writer, and returns
-// that object's log. With package codechook, the codec gets so many threads or, for 0,
+// OpenWithLog runs a function in which OpenCV opens a capture, and returns
+// its log. With package codechook, the codec gets so many threads or, for 0,
 // as few as keep up with a camera. Without it, OpenCV's decoder threads cannot be told
 // apart, so the log also gets the events of every decoder that has no owner.
 func OpenWithLog(threads int, open func()) Log {
@@ -85,8 +93,14 @@ func (l Log) call(function func() C.int) (code C.int) {
 	return code
 }
 
-// Events returns what the decoder has logged since the last call.
-func (l Log) Events() Events { return Events(atomic.SwapInt32((*int32)(&l.c.events), 0)) }
+// Events returns what OpenCV's decoder has logged since the last call.
+func (l Log) Events() Events { return l.EventsOf(0) }
+
+// EventsOf returns what a Decoder has logged about its nth packet, and forgets it. That is
+// complete once the frame of that packet, or of a later one, has been received.
+func (l Log) EventsOf(n int) Events {
+	return Events(atomic.SwapInt32((*int32)(&l.c.events[n%C.KX_PACKETS]), 0))
+}
 
 // WatchSize makes any other picture size a Resize.
 func (l Log) WatchSize(width, height int) { l.c.height, l.c.width = C.int(height), C.int(width) }

@@ -30,11 +30,12 @@ const int32_t *kx_stream_matrix(const AVStream *stream) {
 #endif
 }
 
-// The settings are OpenCV's, so that both routes give the same bytes.
-int kx_convert(struct SwsContext **scaler, const AVFrame *frame, uint8_t *bgr, int stride) {
-    *scaler = sws_getCachedContext(*scaler, frame->width, frame->height, frame->format, frame->width, frame->height,
-                                   AV_PIX_FMT_BGR24, SWS_BICUBIC, NULL, NULL, NULL);
-    if (!*scaler) return -1;
-    return sws_scale(*scaler, (const uint8_t *const *)frame->data, frame->linesize, 0, frame->height,
-                     (uint8_t *[4]){bgr}, (int[4]){stride});
+// Finding stream info decodes pictures, so it needs the limit too.
+void kx_find_stream_info(AVFormatContext *demuxer, int64_t max_pixels) {
+    unsigned count = demuxer->nb_streams;
+    AVDictionary **options = av_calloc(count + 1, sizeof *options);
+    for (unsigned i = 0; i < count; i++) av_dict_set_int(&options[i], "max_pixels", max_pixels, 0);
+    avformat_find_stream_info(demuxer, options);
+    for (unsigned i = 0; i < count; i++) av_dict_free(&options[i]);
+    av_free(options);
 }

@@ -3,8 +3,10 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/sources"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/visual"
@@ -20,10 +22,11 @@ func Run(ctx context.Context, p *pipeline.Pipeline, entries []sources.Entry, sin
 	for i, entry := range entries {
 		c := &clip{report: report}
 		jobs[i] = pipeline.Job{Source: entry.Name, Path: entry.Path, Open: func(ctx context.Context) (_ pipeline.Source, err error) {
-			if c.reader, err = entry.Open(ctx, threads); err != nil {
+			notice := RateNotice(p.Options(), func(text string) { report.Note(entry.Path, text) })
+			if c.reader, err = entry.Open(ctx, threads, notice); err != nil {
 				return nil, err
 			}
-			c.visuals = visuals.Open(entry.Name, p.Options().Bank, c.reader.FrameRate())
+			c.visuals = visuals.Open(entry.Name, p.Options().Bank, reportedRate(p.Options(), c.reader))
 			return c, nil
 		}}
 		if visuals.Preview != nil || visuals.Maps != "" {
@@ -31,6 +34,21 @@ func Run(ctx context.Context, p *pipeline.Pipeline, entries []sources.Entry, sin
 		}
 	}
 	p.RunAll(ctx, jobs, sink, func(job pipeline.Job, result pipeline.Result) { report.Done(job.Path, result) })
+}
+
+// reportedRate is about how many frames a second the pipeline reports.
+func reportedRate(options pipeline.Options, reader *video.Reader) float64 {
+	rate := cmp.Or(options.FPS, reader.FrameRate())
+	return min(rate, cmp.Or(options.MaxFPS, rate))
+}
+
+// RateNotice has a clip that states no frame rate say so, unless the options give one.
+func RateNotice(options pipeline.Options, say func(text string)) video.Option {
+	return video.OnAssumedRate(func(rate float64) {
+		if options.FPS == 0 {
+			say(fmt.Sprintf("it states no frame rate, so %g frames a second are assumed; give the true rate with --fps", rate))
+		}
+	})
 }
 
 // clip is a pipeline.Source that reports its progress, and closes its visuals.
@@ -43,13 +61,28 @@ type clip struct {
 }
 
 func (c *clip) Read(ctx context.Context, into *picture.Frame) error {
+	defer c.count()
+	return c.reader.Read(ctx, into)
+}
+
+func (c *clip) Skip(ctx context.Context, into *picture.Frame) error {
+	defer c.count()
+	return c.reader.Skip(ctx, into)
+}
+
+func (c *clip) Seek(ctx context.Context, unwanted func(frame int, time float64) bool) []float64 {
+	times := c.reader.Seek(ctx, unwanted)
+	c.frames = len(times)
+	return times
+}
+
+func (c *clip) count() {
 	// The count that a clip claims may be wrong, or 0.
 	before := c.steps
 	if c.frames++; c.reader.FrameCount() > 0 {
 		c.steps = min(stepsPerClip*c.frames/c.reader.FrameCount(), stepsPerClip-1)
 	}
 	c.report.advance(c.steps-before, c.frames)
-	return c.reader.Read(ctx, into)
 }
 
 func (c *clip) Close() error {

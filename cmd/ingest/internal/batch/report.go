@@ -75,19 +75,26 @@ func (r *Report) Done(path string, result pipeline.Result) {
 func (r *Report) Skipped(path string) { r.end(path, "already done", true) }
 
 func (r *Report) end(path, summary string, complete bool) {
+	r.Note(path, summary)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.ended++
 	if complete {
 		r.complete++
 	}
+}
+
+// Note prints a line about an input.
+func (r *Report) Note(path, text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.bar != nil {
 		_ = r.bar.Clear()
 	}
 	if strings.ContainsFunc(path, unicode.IsControl) {
 		path = strconv.Quote(path) // a name is text, not a command to the terminal
 	}
-	fmt.Fprintf(r.out, "%s: %s\n", path, strings.ReplaceAll(summary, "\n", "; "))
+	fmt.Fprintf(r.out, "%s: %s\n", path, strings.ReplaceAll(text, "\n", "; "))
 }
 
 // Close removes the bar, sums up a batch that had trouble, and reports whether

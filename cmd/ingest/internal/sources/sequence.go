@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kinesix/kinesix/internal/file/walk"
+	"github.com/kinesix/kinesix/video"
 )
 
 // counter is the place of the number in a pattern such as img%04d.png.
@@ -15,10 +16,14 @@ var counter = regexp.MustCompile(`%[0-9]*d`)
 
 // sequences makes a clip of each folder's pictures, for each argument. Arguments
 // that are single pictures count together, since that is how a shell expands a glob.
-func sequences(args []string, rate float64) (entries []Entry) {
+// An argument that is a stack is a clip of its own.
+func sequences(args []string) (entries []Entry) {
 	var loose []string
 	for _, arg := range args {
-		if info, err := os.Stat(arg); err == nil && !info.IsDir() {
+		if video.IsStack(arg) {
+			entries = append(entries, expand(arg)...)
+			continue
+		} else if info, err := os.Stat(arg); err == nil && !info.IsDir() {
 			loose = append(loose, arg)
 			continue
 		}
@@ -26,10 +31,10 @@ func sequences(args []string, rate float64) (entries []Entry) {
 		if err != nil {
 			entries = append(entries, failure(arg, err))
 		}
-		entries = append(entries, byFolder(pictures, rate, walk.IsFolder(arg))...)
+		entries = append(entries, byFolder(pictures, walk.IsFolder(arg))...)
 	}
 	walk.Sort(loose, filepath.Clean)
-	return append(entries, byFolder(loose, rate, false)...)
+	return append(entries, byFolder(loose, false)...)
 }
 
 func picturesOf(arg string) (pictures []string, err error) {
@@ -58,14 +63,14 @@ func picturesOf(arg string) (pictures []string, err error) {
 
 // byFolder gives part of a folder a Path of its own, so that it is not taken for the
 // whole, or for another part.
-func byFolder(pictures []string, rate float64, whole bool) (entries []Entry) {
+func byFolder(pictures []string, whole bool) (entries []Entry) {
 	index := map[string]int{}
 	for _, path := range pictures {
 		folder := filepath.Dir(path)
 		i, known := index[folder]
 		if !known {
 			i, index[folder] = len(entries), len(entries)
-			entries = append(entries, Entry{Path: folder, labels: labels(folder, ""), sequenceRate: rate})
+			entries = append(entries, Entry{Path: folder, labels: labels(folder, ""), sequence: true})
 		}
 		entries[i].Files = append(entries[i].Files, path)
 		if !whole {

@@ -21,9 +21,8 @@ const Stdin = "-"
 
 // Options change how arguments are read.
 type Options struct {
-	// SequenceRate, if above zero, makes the arguments image sequences at that many
-	// frames a second.
-	SequenceRate float64
+	// Sequence makes the arguments image sequences.
+	Sequence bool
 }
 
 // Entry is one input.
@@ -41,8 +40,8 @@ type Entry struct {
 	Err error
 
 	// labels are the names that the entry would like, plainest first.
-	labels       []string
-	sequenceRate float64
+	labels   []string
+	sequence bool
 }
 
 // Open starts decoding an entry that is not a camera.
@@ -50,8 +49,8 @@ func (e Entry) Open(ctx context.Context, options ...video.Option) (*video.Reader
 	switch {
 	case e.Err != nil:
 		return nil, e.Err
-	case e.sequenceRate > 0:
-		return video.OpenSequence(e.Files, e.sequenceRate)
+	case e.sequence:
+		return video.OpenSequence(e.Files, video.StackRate)
 	case e.Path == Stdin:
 		return video.OpenStream(ctx, os.Stdin, options...)
 	}
@@ -62,8 +61,8 @@ func (e Entry) Open(ctx context.Context, options ...video.Option) (*video.Reader
 // the others still finish.
 func List(args []string, options Options) []Entry {
 	var entries []Entry
-	if options.SequenceRate > 0 {
-		entries = sequences(args, options.SequenceRate)
+	if options.Sequence {
+		entries = sequences(args)
 	} else {
 		for _, arg := range args {
 			entries = append(entries, expand(arg)...)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/sources"
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/file/npy"
 	"github.com/kinesix/kinesix/internal/testkit/cliptest"
 )
 
@@ -30,7 +31,7 @@ func describe(args string, options sources.Options) string {
 			line += "!"
 		case entry.Camera != nil:
 			line += " live"
-		case options.SequenceRate > 0:
+		case options.Sequence:
 			line += " " + strings.Join(entry.Files, "+")
 		}
 		lines = append(lines, line)
@@ -62,6 +63,22 @@ func TestList(t *testing.T) {
 	}
 }
 
+func TestStacksAreListedWhereThereIsNoVideo(t *testing.T) {
+	tree(t, "mixed/a.mp4 stacks/still.tif")
+	for path, shape := range map[string][]int{"mixed/a.npy": {8, 8}, "stacks/b.npy": {8, 8}, "stacks/table.npy": {64}} {
+		w, err := npy.Create(path, nil, shape...)
+		if err != nil || w.Write(make([]float32, 128)) != nil || w.Commit() != nil {
+			t.Fatal("cannot write", path)
+		}
+	}
+	if got, want := describe("mixed stacks", sources.Options{}), "a=mixed/a.mp4, b=stacks/b.npy"; got != want {
+		t.Errorf("%s, not %s", got, want)
+	}
+	if got, want := describe("stacks/b.npy", sources.Options{Sequence: true}), "b=stacks/b.npy stacks/b.npy"; got != want {
+		t.Errorf("%s, not %s", got, want)
+	}
+}
+
 func TestSequences(t *testing.T) {
 	tree(t, "s/a/f10.png s/a/f9.png s/a/notes.txt s/b/1.JPG s/b/x2.JPG")
 	const whole, a = "a=s/a s/a/f9.png+s/a/f10.png", "a=s/a/f9.png..f10.png s/a/f9.png+s/a/f10.png"
@@ -69,7 +86,7 @@ func TestSequences(t *testing.T) {
 		"s": whole + ", b=s/b s/b/1.JPG+s/b/x2.JPG", "s/a/": whole, "s/a/*": a, "s/a/f%d.png": a, "s/a/f10.png s/a/f9.png": a,
 		"s/b/%04d.JPG": "b=s/b/1.JPG..1.JPG s/b/1.JPG", "gone": "gone=gone!",
 	} {
-		if diff := cmp.Diff(want, describe(args, sources.Options{SequenceRate: 10})); diff != "" {
+		if diff := cmp.Diff(want, describe(args, sources.Options{Sequence: true})); diff != "" {
 			t.Errorf("%s:\n%s", args, diff)
 		}
 	}
