@@ -13,19 +13,22 @@ import (
 
 // visualFlags ask to save what the analysis saw.
 type visualFlags struct {
-	Preview string `placeholder:"FILE.mp4|DIR/" help:"Write the clip with its saliency map and an arrow at each sample."`
-	Maps    string `placeholder:"DIR/" help:"Write dense saliency, channel and feature maps as .npy (2.4 MB a frame at 4:3)."`
-	Figure  *int   `placeholder:"FRAME" help:"With --maps, draw figures 1 and 5 of the motion paper for this frame."`
+	Preview  string   `placeholder:"FILE.mp4|DIR/" help:"Write the clip with its saliency map and an arrow at each sample."`
+	Maps     string   `placeholder:"DIR/" help:"Write dense saliency, channel and feature maps as .npy (2.4 MB a frame at 4:3)."`
+	MapKinds []string `placeholder:"KIND" enum:"saliency,channels,features" default:"saliency,channels,features" help:"With --maps, write only some of saliency, channels and features."`
+	Figure   *int     `placeholder:"FRAME" help:"With --maps, draw figures 1 and 5 of the motion paper for this frame."`
 }
 
 func (f visualFlags) any() bool { return f.Preview != "" || f.Maps != "" }
 
 // options checks the flags against the number of clips, and makes the folders.
 func (f visualFlags) options(clips int, inputs []string) (visual.Options, error) {
-	r := visual.Options{Maps: f.Maps, Figure: f.Figure, Inputs: inputs}
+	r := visual.Options{Maps: f.Maps, MapKinds: f.MapKinds, Figure: f.Figure, Inputs: inputs}
 	switch {
 	case f.Figure != nil && f.Maps == "":
 		return r, cli.Usagef("--figure needs --maps DIR/, where the figures go")
+	case len(f.MapKinds) < 3 && f.Maps == "":
+		return r, cli.Usagef("--map-kinds needs --maps DIR/, where the maps go")
 	case f.Preview == "":
 	case results.IsFolder(f.Preview):
 		r.Preview = func(source string) string { return filepath.Join(f.Preview, source+".preview.mp4") }

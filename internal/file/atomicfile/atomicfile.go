@@ -29,16 +29,6 @@ type File struct {
 	done   bool
 }
 
-// Create starts the file that Commit will put at path. It refuses a path that is
-// one of inputs under any name. Inputs that are not files are ignored.
-func Create(path string, inputs ...string) (*File, error) { return create(path, ".part", inputs) }
-
-// CreateWithExt is Create with a temporary name that ends like path, for a
-// library that opens File.Name itself and picks its format from the extension.
-func CreateWithExt(path string, inputs ...string) (*File, error) {
-	return create(path, ".part"+filepath.Ext(path), inputs)
-}
-
 // Check tries an output before the work, so that a bad path costs no time.
 func Check(path string, inputs ...string) error {
 	file, err := Create(path, inputs...)
@@ -48,7 +38,9 @@ func Check(path string, inputs ...string) error {
 	return err
 }
 
-func create(path, suffix string, inputs []string) (*File, error) {
+// Create starts the file that Commit will put at path. It refuses a path that is
+// one of inputs under any name. Inputs that are not files are ignored.
+func Create(path string, inputs ...string) (*File, error) {
 	old, err := os.Stat(path)
 	exists := err == nil
 	if exists && !old.Mode().IsRegular() {
@@ -67,7 +59,7 @@ func create(path, suffix string, inputs []string) (*File, error) {
 		}
 	}
 	// Unlike os.CreateTemp, this leaves the permissions to the user's umask.
-	temporary := filepath.Join(filepath.Dir(path), ".kinesix-"+rand.Text()[:12]+suffix)
+	temporary := filepath.Join(filepath.Dir(path), ".kinesix-"+rand.Text()[:12]+".part")
 	file, err := os.OpenFile(temporary, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, failure(path, err)

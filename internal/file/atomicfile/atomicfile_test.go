@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/kinesix/kinesix/internal/file/atomicfile"
@@ -66,13 +65,4 @@ func TestWritesThroughALink(t *testing.T) {
 	must(t, os.Symlink("real", "link"))
 	must(t, atomicfile.Write("link", nil, writing("new", nil)))
 	holds(t, "real", "new")
-}
-
-func TestExtensionForLibraries(t *testing.T) {
-	file, err := atomicfile.CreateWithExt(filepath.Join(t.TempDir(), "preview.mp4"))
-	must(t, err)
-	defer file.Discard()
-	if filepath.Ext(file.Name()) != ".mp4" {
-		t.Errorf("temporary name = %s", file.Name())
-	}
 }

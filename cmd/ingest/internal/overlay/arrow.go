@@ -2,8 +2,9 @@ package overlay
 
 import (
 	"image"
-	"image/color"
+	"image/draw"
 	"math"
+	"slices"
 	"strings"
 
 	"golang.org/x/image/vector"
@@ -32,7 +33,8 @@ func newArrow(x, y, right, down, unit float32, model string) arrow {
 }
 
 // fill paints the arrow, grown on all sides by margin pixels.
-func (a arrow) fill(dst *image.RGBA, raster *vector.Rasterizer, margin float32, c color.Color) {
+func (a arrow) fill(dst *image.RGBA, b *brush, margin float32, grey uint8) {
+	raster := &b.raster
 	pad := int(8*a.unit) + 2
 	bounds := image.Rect(int(a.x), int(a.y), int(a.x+a.dx*a.length), int(a.y+a.dy*a.length)).Inset(-pad).Intersect(dst.Rect)
 	raster.Reset(bounds.Dx(), bounds.Dy())
@@ -56,5 +58,29 @@ func (a arrow) fill(dst *image.RGBA, raster *vector.Rasterizer, margin float32, 
 		shaft, barb, neck := a.unit+margin, 4*a.unit+2*margin, a.length-7*a.unit-margin
 		outline([2]float32{0, shaft}, [2]float32{neck, shaft}, [2]float32{neck, barb}, [2]float32{a.length + 2*margin, 0})
 	}
-	raster.Draw(dst, bounds, image.NewUniform(c), image.Point{})
+	b.paint(dst, bounds, grey)
+}
+
+// brush is the memory for painting shapes.
+type brush struct {
+	raster vector.Rasterizer
+	mask   image.Alpha
+}
+
+// paint goes through a mask, since most of an arrow's bounds are empty and the rasterizer
+// would blend every pixel.
+func (b *brush) paint(dst *image.RGBA, bounds image.Rectangle, grey uint8) {
+	width, count := bounds.Dx(), bounds.Dx()*bounds.Dy()
+	b.mask = image.Alpha{Pix: slices.Grow(b.mask.Pix[:0], count)[:count], Stride: width, Rect: b.raster.Bounds()}
+	b.raster.DrawOp = draw.Src
+	b.raster.Draw(&b.mask, b.mask.Rect, image.Opaque, image.Point{})
+	for i, alpha := range b.mask.Pix {
+		if alpha == 0 {
+			continue
+		}
+		pixel := dst.Pix[dst.PixOffset(bounds.Min.X+i%width, bounds.Min.Y+i/width):][:3]
+		for c, old := range pixel {
+			pixel[c] = byte(int(old) + (int(grey)-int(old))*int(alpha)/0xff)
+		}
+	}
 }

@@ -3,10 +3,7 @@ package overlay
 
 import (
 	"image"
-	"image/color"
 	"math"
-
-	"golang.org/x/image/vector"
 
 	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/pipeline"
@@ -16,7 +13,7 @@ import (
 // Overlay draws the frames of one source. The zero value is ready to use.
 type Overlay struct {
 	saliency saliency.Map
-	raster   vector.Rasterizer
+	brush    brush
 	bank     *filters.Bank
 }
 
@@ -50,8 +47,8 @@ func (o *Overlay) Draw(dst *image.RGBA, view pipeline.View) {
 		var y [6]float32
 		o.bank.Apply(y[:], point.Channels[:])
 		a := newArrow(point.X*scaleX, point.Y*scaleY, y[2]-y[3], -(y[2] + y[3]), unit, view.Message.Model)
-		a.fill(dst, &o.raster, 1.2*unit, color.Black)
-		a.fill(dst, &o.raster, 0, color.White)
+		a.fill(dst, &o.brush, 1.2*unit, 0)
+		a.fill(dst, &o.brush, 0, 0xff)
 	}
 }
 

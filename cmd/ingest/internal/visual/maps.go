@@ -1,8 +1,10 @@
 package visual
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/internal/file/npy"
@@ -10,56 +12,95 @@ import (
 	"github.com/kinesix/kinesix/saliency"
 )
 
-// maps streams dense maps to stem.saliency.npy, stem.channels.npy and stem.features.npy,
-// with one item for each frame message. An array has one shape, so if the picture's shape changes, three
-// more files start, with that frame's number in their names.
+// The kinds of dense map, as they are named in files and flags.
+const (
+	saliencyKind = "saliency"
+	channelsKind = "channels"
+	featuresKind = "features"
+)
+
+// maps streams each kind of dense map to stem.KIND.npy, with one item for each frame
+// message. An array has one shape, so if the picture's shape changes, new files start,
+// with that frame's number in their names.
 type maps struct {
 	stem   string
+	kinds  []string
 	bank   *filters.Bank
 	inputs []string
 
-	saliency, channels, features saliency.Map
-	writers                      []*npy.Writer
+	// One frame's maps are saved while the next frame's are measured.
+	measured, saving frameMaps
+	background
+
+	features      saliency.Map
+	writers       []*npy.Writer // one for each kind
+	width, height int
+}
+
+type frameMaps struct {
+	frame              int
+	saliency, channels saliency.Map
 }
 
 func (m *maps) Watch(view pipeline.View) error {
-	if err := m.add(view); err != nil {
-		m.discard()
-		return fmt.Errorf("writing the maps: %w", err)
+	m.measured.frame = view.Message.Frame
+	if slices.Contains(m.kinds, saliencyKind) {
+		view.Analyzer.Saliency(&m.measured.saliency)
 	}
-	return nil
-}
-
-func (m *maps) add(view pipeline.View) error {
-	width, height := m.saliency.Width, m.saliency.Height
-	view.Analyzer.Saliency(&m.saliency)
-	view.Analyzer.Motion(&m.channels)
-	reduce(&m.features, &m.channels, m.bank)
-	if m.saliency.Width != width || m.saliency.Height != height {
-		if err := m.begin(view.Message.Frame); err != nil {
-			return err
-		}
+	if slices.Contains(m.kinds, channelsKind) || slices.Contains(m.kinds, featuresKind) {
+		view.Analyzer.Motion(&m.measured.channels)
 	}
-	for i, values := range [][]float32{m.saliency.Values, m.channels.Values, m.features.Values} {
-		if err := m.writers[i].Write(values); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (m *maps) begin(frame int) error {
-	stem := m.stem
-	if m.writers != nil {
-		stem = fmt.Sprintf("%s.from%d", stem, frame)
-	}
-	if err := m.Close(); err != nil {
+	if err := m.wait(); err != nil {
 		return err
 	}
-	width, height := m.saliency.Width, m.saliency.Height
-	shapes := [][]int{{height, width}, {height, width, m.channels.Depth}, {height, width, m.features.Depth}}
-	for i, name := range []string{"saliency", "channels", "features"} {
-		writer, err := npy.Create(stem+"."+name+".npy", m.inputs, shapes[i]...)
+	m.measured, m.saving = m.saving, m.measured
+	m.start("writing the maps", m.save)
+	return nil
+}
+
+func (m *maps) save() error {
+	width, height := cmp.Or(m.saving.saliency.Width, m.saving.channels.Width), cmp.Or(m.saving.saliency.Height, m.saving.channels.Height)
+	if slices.Contains(m.kinds, featuresKind) {
+		reduce(&m.features, &m.saving.channels, m.bank)
+	}
+	if width != m.width || height != m.height {
+		m.width, m.height = width, height
+		if err := m.begin(); err != nil {
+			return err
+		}
+	}
+	for i, kind := range m.kinds {
+		if err := m.writers[i].Write(m.of(kind).Values); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *maps) of(kind string) *saliency.Map {
+	switch kind {
+	case saliencyKind:
+		return &m.saving.saliency
+	case channelsKind:
+		return &m.saving.channels
+	}
+	return &m.features
+}
+
+func (m *maps) begin() error {
+	stem := m.stem
+	if m.writers != nil {
+		stem = fmt.Sprintf("%s.from%d", stem, m.saving.frame)
+	}
+	if err := m.commit(); err != nil {
+		return err
+	}
+	for _, kind := range m.kinds {
+		shape := []int{m.height, m.width}
+		if kind != saliencyKind {
+			shape = append(shape, m.of(kind).Depth)
+		}
+		writer, err := npy.Create(stem+"."+kind+".npy", m.inputs, shape...)
 		if err != nil {
 			return err
 		}
@@ -68,27 +109,35 @@ func (m *maps) begin(frame int) error {
 	return nil
 }
 
-func (m *maps) Close() (err error) {
-	defer m.discard()
+func (m *maps) commit() (err error) {
 	for _, writer := range m.writers {
 		err = errors.Join(err, writer.Commit())
 	}
+	m.writers = nil
 	return err
 }
 
-func (m *maps) discard() {
-	for _, writer := range m.writers {
-		writer.Discard()
+func (m *maps) Close() error {
+	if err := m.wait(); err != nil {
+		for _, writer := range m.writers {
+			writer.Discard()
+		}
+		return err
 	}
-	m.writers = nil
+	return m.commit()
 }
 
 // reduce applies a bank in every cell.
 func reduce(dst, channels *saliency.Map, bank *filters.Bank) {
 	dst.Reset(channels.Width, channels.Height, bank.Outputs())
-	for y := range dst.Height {
-		for x := range dst.Width {
-			bank.Apply(dst.At(x, y), channels.At(x, y))
+	var last *[saliency.Channels]float32
+	for i, n := 0, dst.Depth; i < dst.Width*dst.Height; i++ {
+		// Where nothing moves, the cells are all alike.
+		if cell := (*[saliency.Channels]float32)(channels.Values[i*saliency.Channels:]); last != nil && *cell == *last {
+			copy(dst.Values[i*n:][:n], dst.Values[(i-1)*n:])
+		} else {
+			bank.Apply(dst.Values[i*n:][:n], cell[:])
+			last = cell
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package visual
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 
@@ -12,37 +13,42 @@ import (
 
 // preview writes a clip with the saliency map and an arrow at each sample.
 type preview struct {
-	path    string
-	inputs  []string
+	path   string
+	rate   float64
+	inputs []string
+
 	file    *atomicfile.File
-	rate    float64
 	writer  *video.Writer
-	canvas  *image.RGBA
 	overlay overlay.Overlay
-	failed  bool
+
+	// One picture is encoded while the next is drawn.
+	drawn, encoding *image.RGBA
+	background
 }
 
 // Watch adds a frame. The first decides the clip's size.
-func (p *preview) Watch(view pipeline.View) (err error) {
+func (p *preview) Watch(view pipeline.View) error {
 	if p.writer == nil {
-		err = p.create(view.Message.Width, view.Message.Height)
+		if err := p.create(view.Message.Width, view.Message.Height); err != nil {
+			return fmt.Errorf("writing the preview: %w", err)
+		}
 	}
-	if err == nil {
-		p.overlay.Draw(p.canvas, view)
-		err = p.writer.Write(p.canvas)
+	p.overlay.Draw(p.drawn, view)
+	if err := p.wait(); err != nil {
+		return err
 	}
-	if p.failed = err != nil; p.failed {
-		return fmt.Errorf("writing the preview: %w", err)
-	}
+	p.drawn, p.encoding = p.encoding, p.drawn
+	p.start("writing the preview", func() error { return p.writer.Write(p.encoding) })
 	return nil
 }
 
 func (p *preview) create(width, height int) (err error) {
-	if p.file, err = atomicfile.CreateWithExt(p.path, p.inputs...); err != nil {
+	if p.file, err = atomicfile.Create(p.path, p.inputs...); err != nil {
 		return err
 	}
-	p.canvas = overlay.Fit(width, height, 480, 720)
-	if p.writer, err = video.Create(p.file.Name(), p.canvas.Rect.Dx(), p.canvas.Rect.Dy(), p.rate); err != nil {
+	p.drawn = overlay.Fit(width, height, 480, 720)
+	p.encoding = image.NewRGBA(p.drawn.Rect)
+	if p.writer, err = video.CreateDraft(p.file.Name(), p.drawn.Rect.Dx(), p.drawn.Rect.Dy(), p.rate); err != nil {
 		p.file.Discard()
 	}
 	return err
@@ -53,7 +59,7 @@ func (p *preview) Close() error {
 		return nil
 	}
 	defer p.file.Discard()
-	if err := p.writer.Close(); err != nil || p.failed {
+	if err := cmp.Or(p.wait(), p.writer.Close()); err != nil {
 		return err
 	}
 	return p.file.Commit()

@@ -5,6 +5,7 @@ package visual
 import (
 	"errors"
 	"path/filepath"
+	"slices"
 
 	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/pipeline"
@@ -17,6 +18,8 @@ type Options struct {
 	// Maps is the folder for dense maps, and for the figures of frame Figure.
 	Maps   string
 	Figure *int
+	// MapKinds are some of saliency, channels and features.
+	MapKinds []string
 	// Inputs are never written over.
 	Inputs []string
 }
@@ -34,7 +37,7 @@ func (o Options) Open(source string, bank *filters.Bank, framesPerSecond float64
 	}
 	stem := filepath.Join(o.Maps, source)
 	if o.Maps != "" {
-		w = append(w, &maps{stem: stem, bank: bank, inputs: o.Inputs})
+		w = append(w, &maps{stem: stem, kinds: slices.Compact(slices.Sorted(slices.Values(o.MapKinds))), bank: bank, inputs: o.Inputs})
 	}
 	if o.Figure != nil {
 		w = append(w, &figures{stem: stem, frame: *o.Figure, bank: bank, inputs: o.Inputs})
