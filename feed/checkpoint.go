@@ -12,24 +12,29 @@ import (
 	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
-const placeVersion = 1
+const checkpointVersion = 1
 
 // ErrTakenOver is wrapped by Each's error when a later subscriber has the same
 // durable name and shard.
 var ErrTakenOver = errors.New("another subscriber has taken over")
 
+// ErrOtherSelection is wrapped by Subscribe's error when a durable name was used
+// before with other Sources, another Bank or another Run.
+var ErrOtherSelection = errors.New("the durable name belongs to another selection")
+
 // checkpoint is where a durable subscriber has got to. A consumer's own ack
 // floor would not do: dropping repeats also takes each track's last frame,
 // stored in the same write.
 type checkpoint struct {
-	Version int                         `json:"version"`
-	Name    string                      `json:"name"`
-	Owner   string                      `json:"owner"`
-	Streams map[string]streamCheckpoint `json:"streams"`
-	State   []byte                      `json:"state,omitempty"`
+	Version int    `json:"version"`
+	Name    string `json:"name"`
+	// Selection is absent from what version 0.1.0 stored.
+	Selection string                      `json:"selection,omitempty"`
+	Owner     string                      `json:"owner"`
+	Streams   map[string]streamCheckpoint `json:"streams"`
+	State     []byte                      `json:"state,omitempty"`
 
-	js       *streams.Client
-	bucket   jetstream.KeyValue
+	bucket   *streams.Bucket
 	key      string
 	revision uint64
 	claimed  bool
@@ -43,21 +48,25 @@ type streamCheckpoint struct {
 	Last   []index `json:"last"`
 }
 
-func loadCheckpoint(ctx context.Context, js *streams.Client, name string, shard Shard) (*checkpoint, error) {
-	bucket, err := js.Bucket(ctx, "KINESIX_SUBSCRIBERS", "Kinesix: where each durable subscriber has got to")
+func loadCheckpoint(ctx context.Context, js *streams.Client, options *Subscription) (*checkpoint, error) {
+	bucket, err := js.Bucket(ctx, streams.Subscribers)
 	if err != nil {
 		return nil, err
 	}
+	name, shard, selection := options.Durable, options.Shard, options.selection()
 	// Keys allow few characters, so the name goes in as a hash.
-	c := &checkpoint{js: js, bucket: bucket, key: fmt.Sprintf("%016x.%d-of-%d", hash(name), shard.Index, max(shard.Count, 1))}
-	data, revision, err := js.Latest(ctx, bucket, c.key)
+	c := &checkpoint{bucket: bucket, key: fmt.Sprintf("%016x.%d-of-%d", hash(name), shard.Index, max(shard.Count, 1))}
+	data, revision, err := bucket.Latest(ctx, c.key)
 	if err == nil {
 		err = c.decode(data)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the checkpoint of subscriber %q: %w", name, err)
 	}
-	c.Version, c.Name, c.Owner, c.revision = placeVersion, name, NewRun(), revision
+	if c.Selection != "" && c.Selection != selection {
+		return nil, fmt.Errorf("%w: %q has read %s, and cannot go back for %s; choose another name", ErrOtherSelection, name, c.Selection, selection)
+	}
+	c.Version, c.Name, c.Selection, c.Owner, c.revision = checkpointVersion, name, selection, NewRun(), revision
 	return c, nil
 }
 
@@ -67,7 +76,7 @@ func (c *checkpoint) decode(data []byte) error {
 		return nil
 	}
 	err := json.Unmarshal(data, c)
-	if c.Version > placeVersion {
+	if c.Version > checkpointVersion {
 		return fmt.Errorf("version %d: %w", c.Version, ErrNewerSchema)
 	}
 	for _, stream := range c.Streams {
@@ -105,7 +114,7 @@ func (c *checkpoint) store(ctx context.Context) error {
 		return err
 	}
 	for {
-		revision, err := streams.Retry(ctx, func(ctx context.Context) (uint64, error) { return c.bucket.Update(ctx, c.key, data, c.revision) })
+		revision, err := c.bucket.Replace(ctx, c.key, data, c.revision)
 		if err == nil {
 			c.revision, c.claimed = revision, true
 			return nil
@@ -122,7 +131,7 @@ func (c *checkpoint) store(ctx context.Context) error {
 // reclaim follows a write that met another revision than it expected, which is
 // our own if only the acknowledgement of the last write was lost.
 func (c *checkpoint) reclaim(ctx context.Context) error {
-	data, revision, err := c.js.Latest(ctx, c.bucket, c.key)
+	data, revision, err := c.bucket.Latest(ctx, c.key)
 	if err != nil {
 		return err
 	}

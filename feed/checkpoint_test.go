@@ -17,7 +17,7 @@ func TestStoredCheckpoint(t *testing.T) {
 	if err := p.decode(data); err != nil {
 		t.Fatal(err)
 	}
-	r := &reader{sorter: newSorter(true), Range: streams.Range{Stream: streams.Clips}}
+	r := &reader{sorter: newSorter(true, nil), Range: streams.Range{Stream: streams.Clips}}
 	p.restore(r)
 	track, ok := r.tracks.Get((&Message{Run: "r1", Source: "street", Bank: "orthonormal@3fa1c2"}).Track())
 	if r.After.Sequence != 14 || !ok || track.last != 12 {

@@ -2,6 +2,7 @@ package feed
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -29,7 +30,12 @@ type stored struct {
 	*Message
 	after index
 	at    streams.Cursor
+	// hurried follows an unreadable message, which may have been the one before it.
+	hurried bool
 }
+
+// inTurn reports whether there is nothing to wait for after the last delivered.
+func (m stored) inTurn(last index) bool { return m.after <= last || m.hurried }
 
 // sortedTrack is a track's last delivered message, and those that came early.
 type sortedTrack struct {
@@ -43,14 +49,15 @@ type sorter struct {
 	// whole says that reading began at the beginning, so a track's missing head counts.
 	whole   bool
 	deliver func(*Message) error
+	lost    func(error)
 
 	tracks  *simplelru.LRU[Track, *sortedTrack]
 	waiting map[Track]*sortedTrack // those that hold messages
 }
 
-func newSorter(whole bool) *sorter {
+func newSorter(whole bool, lost func(error)) *sorter {
 	tracks, _ := simplelru.NewLRU[Track, *sortedTrack](rememberedTracks, nil) // Only a size below 1 fails.
-	return &sorter{whole: whole, tracks: tracks, waiting: map[Track]*sortedTrack{}}
+	return &sorter{whole: whole, lost: lost, tracks: tracks, waiting: map[Track]*sortedTrack{}}
 }
 
 func (s *sorter) add(m stored) error {
@@ -66,7 +73,7 @@ func (s *sorter) add(m stored) error {
 		return s.emit(key, track, m)
 	case m.index() <= track.last:
 		return nil
-	case len(track.held) == 0 && m.after <= track.last:
+	case len(track.held) == 0 && m.inTurn(track.last):
 		return s.emit(key, track, m)
 	}
 	i, repeat := slices.BinarySearchFunc(track.held, m.index(), func(h stored, i index) int { return cmp.Compare(h.index(), i) })
@@ -85,6 +92,10 @@ func (s *sorter) emit(key Track, track *sortedTrack, m stored) error {
 	if err := s.deliver(m.Message); err != nil {
 		return err
 	}
+	// Frames that a camera dropped were never published, and the beginning of its run rolls off in time.
+	if joined := m.Live && !s.tracks.Contains(key); m.after > track.last && m.Missed > 0 && !joined {
+		s.lost(fmt.Errorf("%s: %d frames were published and are not in the store", SafeName(m.Source), m.after-track.last))
+	}
 	track.last = m.index()
 	s.tracks.Add(key, track)
 	return nil
@@ -93,7 +104,7 @@ func (s *sorter) emit(key Track, track *sortedTrack, m stored) error {
 // release delivers the held messages that are next in turn or, with giveUp, all.
 func (s *sorter) release(key Track, giveUp bool) error {
 	for track := s.waiting[key]; len(track.held) > 0; track.held = track.held[1:] {
-		if !giveUp && track.held[0].after > track.last {
+		if !giveUp && !track.held[0].inTurn(track.last) {
 			return nil
 		}
 		if err := s.emit(key, track, track.held[0]); err != nil {

@@ -15,7 +15,7 @@ import (
 // sends again from the first message that it knows nothing of, or from the top.
 func TestSorterUndoesResends(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		sent := []stored{{Message: &Message{Type: TypeStart}}}
+		sent := []stored{{Message: &Message{Type: TypeStart}, after: atStart - 1}}
 		for frame := range rapid.IntRange(0, 40).Draw(t, "frames") {
 			if rapid.IntRange(0, 5).Draw(t, "dropped") > 0 {
 				sent = append(sent, stored{Message: &Message{Type: TypeFrame, Frame: frame}, after: sent[len(sent)-1].index()})
@@ -24,7 +24,7 @@ func TestSorterUndoesResends(t *testing.T) {
 		sent = append(sent, stored{Message: &Message{Type: TypeEnd}, after: sent[len(sent)-1].index()})
 
 		delivered := 0
-		s := newSorter(true)
+		s := newSorter(true, func(err error) { t.Fatal(err) })
 		s.deliver = func(m *Message) error {
 			if delivered == len(sent) || m != sent[delivered].Message {
 				t.Fatalf("message %d is %+v", delivered, m)
@@ -51,12 +51,12 @@ func TestSorterUndoesResends(t *testing.T) {
 }
 
 func TestSorterForgetsOnlyIdleTracks(t *testing.T) {
-	s, delivered := newSorter(false), 0
+	s, delivered := newSorter(false, func(err error) { t.Error(err) }), 0
 	s.deliver = func(*Message) error { delivered++; return nil }
 	const clips = 5 * rememberedTracks
 	for i := range clips {
 		for _, source := range []string{"repeating", fmt.Sprint(i)} {
-			if err := s.add(stored{Message: &Message{Type: TypeStart, Source: source}}); err != nil {
+			if err := s.add(stored{Message: &Message{Type: TypeStart, Source: source}, after: atStart - 1}); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -70,7 +70,8 @@ func TestMissingFrameIsWaitedForAndThenCounted(t *testing.T) {
 	for live, patience := range map[bool]time.Duration{true: 10 * time.Second, false: 24 * time.Hour} {
 		synctest.Test(t, func(t *testing.T) {
 			var got []*Message
-			r := &reader{sorter: newSorter(true)}
+			var lost error
+			r := &reader{sorter: newSorter(true, func(err error) { lost = err })}
 			r.deliver = func(m *Message) error { got = append(got, m); return nil }
 			s := &Subscriber{}
 			take := func(m stored) {
@@ -80,7 +81,7 @@ func TestMissingFrameIsWaitedForAndThenCounted(t *testing.T) {
 			}
 			for i, frame := range []int{0, 2} { // The broker's clock is an hour behind ours.
 				at := streams.Cursor{Sequence: uint64(i + 1), Time: time.Now().Add(-time.Hour)}
-				take(stored{&Message{Type: TypeFrame, Frame: frame, Live: live}, index(frame - 1), at})
+				take(stored{Message: &Message{Type: TypeFrame, Frame: frame, Live: live}, after: index(frame - 1), at: at})
 			}
 
 			time.Sleep(patience)
@@ -88,7 +89,7 @@ func TestMissingFrameIsWaitedForAndThenCounted(t *testing.T) {
 				t.Fatalf("frame 1 was given up within %v", patience)
 			}
 			time.Sleep(time.Second)
-			if take(stored{at: r.After}); len(got) != 2 || got[1].Missed != 1 {
+			if take(stored{at: r.After}); len(got) != 2 || got[1].Missed != 1 || lost == nil {
 				t.Fatalf("after %v came %+v", patience, got)
 			}
 		})

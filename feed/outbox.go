@@ -1,13 +1,13 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -22,95 +22,126 @@ const (
 	// clipLinger lets a clip's frames gather. Waking the broker for each costs
 	// several times what storing it does.
 	clipLinger = 50 * time.Millisecond
+	// overdue is how long a message may await acknowledgement before that is a problem.
+	overdue = 2 * time.Second
+	// lossMemory is how long a loss stays a problem although later messages are stored.
+	lossMemory = 5 * time.Second
 )
 
-var errClosed = errors.New("the publisher is closed")
+var (
+	errClosed     = errors.New("the publisher is closed")
+	errOverdue    = errors.New("the broker is away, or too slow to acknowledge messages")
+	errBufferFull = errors.New("messages were dropped while the broker was away or too slow")
+)
 
 type outgoing struct {
 	*nats.Msg
-	kind Type
+	source string
+	kind   Type
+	queued time.Time
+	// done is set once it is stored or, with refusal, never will be.
+	done    bool
+	refusal error
 }
 
-// outbox holds the messages for one stream until they are acknowledged.
-type outbox struct {
-	limit    int                                             // bytes
-	patience time.Duration                                   // 0 never gives up
-	linger   time.Duration                                   // wait before sending a small batch
-	repair   func(context.Context) (jetstream.Stream, error) // if set, recreates a stream that has gone
+// loss is the latest message of a source that will not be stored.
+type loss struct {
+	err  error
+	time time.Time
+}
 
-	js      jetstream.JetStream
-	stop    context.CancelCauseFunc
-	done    chan struct{}
+// outbox holds the messages for one stream until its sender has dealt with them.
+type outbox struct {
+	limit   int  // bytes
+	lossy   bool // The limit is then for each source, and nobody waits for room.
+	linger  time.Duration
+	ordered bool // A resend may not be stored after a later message of its subject.
+
 	arrived wake.Signal // there is something to send
 	urgent  wake.Signal // and lingering would keep somebody waiting
 
-	mu      sync.Mutex
-	queue   []outgoing
-	bytes   int
-	acked   int64
-	err     error
-	changed chan struct{} // closed and replaced when acked or err changes
+	mu               sync.Mutex
+	queue            []*outgoing
+	bytes            map[string]int // by account
+	settled, refused int64
+	losses           map[string]loss // by source
+	trouble          error           // why the latest attempt failed
+	err              error           // why there will be no other
+	changed          chan struct{}   // closed and replaced when settled or err changes
 }
 
-func (o *outbox) open(nc *nats.Conn) (err error) {
-	// Without a timeout, a message that the server fails to write waits for ever.
-	o.js, err = jetstream.New(nc, jetstream.WithPublishAsyncTimeout(streams.Timeout))
-	if err != nil {
-		return err
+func newOutbox(limit int, lossy bool) *outbox {
+	return &outbox{
+		limit: limit, lossy: lossy, arrived: wake.New(), urgent: wake.New(),
+		bytes: map[string]int{}, losses: map[string]loss{}, changed: make(chan struct{}),
 	}
-	o.arrived, o.urgent = wake.New(), wake.New()
-	o.done, o.changed = make(chan struct{}), make(chan struct{})
-	ctx, stop := context.WithCancelCause(context.Background())
-	o.stop = stop
-	go func() {
-		defer close(o.done)
-		o.settle(0, o.run(ctx))
-		o.js.CleanupPublisher()
-	}()
-	return nil
 }
 
-func (o *outbox) close() {
-	o.stop(errClosed)
-	<-o.done
+// account names what a source's bytes count against.
+func (o *outbox) account(source string) string {
+	if o.lossy {
+		return source
+	}
+	return ""
 }
 
-// add returns the count of acknowledged messages at which l will be among them.
-func (o *outbox) add(l outgoing) (ticket int64) {
+// add returns the count of settled messages at which m will be among them.
+func (o *outbox) add(m *outgoing) (ticket int64) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.queue = append(o.queue, l)
-	o.bytes += len(l.Data)
+	m.queued = time.Now()
+	o.queue = append(o.queue, m)
+	o.bytes[o.account(m.source)] += len(m.Data)
 	o.arrived.Notify()
 	if len(o.queue) == batchMessages {
 		o.urgent.Notify()
 	}
-	return o.acked + int64(len(o.queue))
+	return o.settled + int64(len(o.queue))
 }
 
-func (o *outbox) counts() (added, acked int64) {
+func (o *outbox) stats() PublisherStats {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.acked + int64(len(o.queue)), o.acked
+	return PublisherStats{Acknowledged: o.settled - o.refused, Unacknowledged: int64(len(o.queue)), Dropped: o.refused}
 }
 
-func (o *outbox) full() bool {
+// admit waits for room or, in a lossy outbox, returns errBufferFull if there is none.
+func (o *outbox) admit(ctx context.Context, source string) error {
+	if !o.lossy {
+		return o.wait(ctx, func() bool { return o.err == nil && o.bytes[""] < o.limit })
+	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.bytes >= o.limit
+	if o.bytes[source] < o.limit {
+		return nil
+	}
+	o.losses[source] = loss{errBufferFull, time.Now()}
+	return errBufferFull
 }
 
-func (o *outbox) waitForRoom(ctx context.Context) error {
-	return o.wait(ctx, func() bool { return o.err == nil && o.bytes < o.limit })
+// problem is Publisher.Problem for one stream.
+func (o *outbox) problem(source string) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if err := cmp.Or(o.err, streams.Final(o.trouble)); err != nil {
+		return err
+	}
+	if len(o.queue) == 0 || time.Since(o.queue[0].queued) < overdue {
+		return o.losses[source].err
+	}
+	if _, said := errors.AsType[*jetstream.APIError](o.trouble); said {
+		return o.trouble
+	}
+	return errOverdue
 }
 
 func (o *outbox) waitFor(ctx context.Context, ticket int64) error {
-	return o.wait(ctx, func() bool { return o.acked >= ticket })
+	return o.wait(ctx, func() bool { return o.settled >= ticket })
 }
 
 func (o *outbox) flush(ctx context.Context) error {
-	added, _ := o.counts()
-	return o.waitFor(ctx, added)
+	stats := o.stats()
+	return o.waitFor(ctx, stats.Acknowledged+stats.Unacknowledged+stats.Dropped)
 }
 
 // wait returns once ready, which is called under the lock, holds.
@@ -134,106 +165,59 @@ func (o *outbox) wait(ctx context.Context, ready func() bool) error {
 	}
 }
 
-// settle takes n acknowledged messages off the queue, and records a final error.
-func (o *outbox) settle(n int, err error) {
+// settle takes what is done off the head of the queue, and records how the latest
+// attempt went and any final error.
+func (o *outbox) settle(trouble, final error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for _, l := range o.queue[:n] {
-		o.bytes -= len(l.Data)
+	for ; len(o.queue) > 0 && o.queue[0].done; o.queue[0], o.queue = nil, o.queue[1:] {
+		m := o.queue[0]
+		account := o.account(m.source)
+		if o.bytes[account] -= len(m.Data); o.bytes[account] == 0 {
+			delete(o.bytes, account)
+		}
+		o.settled++
+		if m.refusal != nil {
+			o.refused++
+			o.losses[m.source] = loss{m.refusal, time.Now()}
+		} else if l, ok := o.losses[m.source]; ok && time.Since(l.time) > lossMemory {
+			delete(o.losses, m.source)
+		}
 	}
-	clear(o.queue[:n])
-	o.queue, o.acked, o.err = o.queue[n:], o.acked+int64(n), err
+	o.trouble, o.err = trouble, final
 	close(o.changed)
 	o.changed = make(chan struct{})
+}
+
+// gather waits until there is something to send.
+func (o *outbox) gather(ctx context.Context) error {
+	select {
+	case <-o.arrived:
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	if o.linger > 0 {
+		select {
+		case <-o.urgent:
+		case <-time.After(o.linger):
+		}
+	}
+	return nil
 }
 
 // batch returns the head of the queue. A resend can be stored after later
 // messages of its batch, so a start closes a batch and an end opens one: a
 // source's frames are always stored between the two.
-func (o *outbox) batch() (batch []outgoing, more bool) {
+func (o *outbox) batch() (batch []*outgoing, more bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	n, bytes := 0, 0
-	for _, l := range o.queue {
-		if n > 0 && (l.kind == TypeEnd || o.queue[n-1].kind == TypeStart || n == batchMessages || bytes >= batchBytes) {
+	for _, m := range o.queue {
+		if n > 0 && (m.kind == TypeEnd || o.queue[n-1].kind == TypeStart || n == batchMessages || bytes >= batchBytes) ||
+			o.ordered && slices.ContainsFunc(o.queue[:n], func(earlier *outgoing) bool { return earlier.source == m.source }) {
 			break
 		}
-		n, bytes = n+1, bytes+len(l.Data)
+		n, bytes = n+1, bytes+len(m.Data)
 	}
-	return o.queue[:n:n], n < len(o.queue)
-}
-
-func (o *outbox) run(ctx context.Context) error {
-	for {
-		select {
-		case <-o.arrived:
-		case <-ctx.Done():
-			return errClosed
-		}
-		if o.linger > 0 {
-			select {
-			case <-o.urgent:
-			case <-time.After(o.linger):
-			}
-		}
-		for more := true; more; {
-			var batch []outgoing
-			batch, more = o.batch()
-			if err := o.deliver(ctx, batch); err != nil {
-				return err
-			}
-		}
-	}
-}
-
-// deliver sends the batch, and again from its first unacknowledged message, until
-// all of it is stored.
-func (o *outbox) deliver(ctx context.Context, batch []outgoing) error {
-	lastHeard := time.Now()
-	return streams.Forever(ctx, func() error {
-		acked, err := o.send(ctx, batch)
-		if acked > 0 {
-			batch, lastHeard = batch[acked:], time.Now()
-			o.settle(acked, nil)
-		}
-		switch {
-		case o.repair != nil && errors.Is(err, jetstream.ErrNoStreamResponse):
-			_, _ = o.repair(ctx) // The next attempt shows whether it worked.
-		case err == nil || o.patience == 0:
-		case streams.Final(err) != nil:
-			return backoff.Permanent(streams.Final(err))
-		case time.Since(lastHeard) > o.patience:
-			return backoff.Permanent(fmt.Errorf("the broker has acknowledged nothing for %v (%w); if it is up, its disk may be full: %s", o.patience, err, streams.MakeRoom))
-		}
-		return err
-	})
-}
-
-// send returns how many messages were acknowledged before the first that was not.
-func (o *outbox) send(ctx context.Context, batch []outgoing) (acked int, err error) {
-	if nc := o.js.Conn(); nc.IsReconnecting() {
-		return 0, nats.ErrDisconnected
-	}
-	futures := make([]jetstream.PubAckFuture, 0, len(batch))
-	for _, l := range batch {
-		future, sendErr := o.js.PublishMsgAsync(l.Msg, jetstream.WithRetryAttempts(0))
-		if err = sendErr; err != nil {
-			break
-		}
-		futures = append(futures, future)
-	}
-	// One wake-up for the batch is cheaper than one for each message.
-	select {
-	case <-o.js.PublishAsyncComplete():
-	case <-ctx.Done():
-		return 0, errClosed
-	}
-	for i, future := range futures {
-		select {
-		case <-future.Ok():
-		case err := <-future.Err():
-			return i, err
-		}
-	}
-	return len(futures), err
+	return slices.Clone(o.queue[:n]), n < len(o.queue)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -32,30 +33,31 @@ type PublisherOptions struct {
 	Replicas int
 	// Patience is how long a clip waits for a silent broker. Default: 30 s.
 	Patience time.Duration
-	// Buffer is how many bytes may await acknowledgement, for clips and again for
-	// live sources. Default: 8 MiB, about three minutes of one camera.
+	// Buffer is how many bytes may await acknowledgement, for all clips and again for
+	// each live source. Default: 12 MiB, about three minutes of a camera.
 	Buffer int
-	// Lossless makes live sources wait for room, as clips do, and never drop.
+	// Lossless makes live sources wait for room and fail, as clips do, and never drop.
 	Lossless bool
 }
 
 // PublisherStats count messages.
 type PublisherStats struct {
 	Acknowledged, Unacknowledged int64
-	// Dropped are live frames that found the buffer full.
+	// Dropped are live messages that found the buffer full, or that the broker refused.
 	Dropped int64
 }
 
 // Publisher stores messages on JetStream, resending until each is acknowledged.
 // Several sources may use it at once, each from one goroutine.
 type Publisher struct {
-	nc          *nats.Conn
-	clips, live *outbox
-	lossless    bool
+	outboxes   map[string]*outbox // by stream
+	maxPayload int64
+	dropped    atomic.Int64
+	stop       context.CancelCauseFunc
+	senders    sync.WaitGroup
 
 	mu      sync.Mutex
 	tracks  map[Track]*published
-	dropped int64
 	scratch []byte
 }
 
@@ -69,22 +71,24 @@ type published struct {
 // NewPublisher creates the streams if they are not there. Close the Publisher
 // before nc.
 func NewPublisher(ctx context.Context, nc *nats.Conn, options PublisherOptions) (*Publisher, error) {
-	s, err := streams.Open(ctx, nc, options.Replicas)
+	client, err := streams.Open(ctx, nc, options.Replicas)
+	if err == nil {
+		err = client.CheckCluster()
+	}
 	if err != nil {
 		return nil, err
 	}
-	buffer := cmp.Or(options.Buffer, 8<<20)
-	p := &Publisher{
-		nc: nc, lossless: options.Lossless, tracks: map[Track]*published{},
-		clips: &outbox{limit: buffer, patience: cmp.Or(options.Patience, streams.Patience), linger: clipLinger},
-		live:  &outbox{limit: buffer, repair: s.EnsureLive},
-	}
-	if err := p.clips.open(nc); err != nil {
-		return nil, err
-	}
-	if err := p.live.open(nc); err != nil {
-		p.clips.close()
-		return nil, err
+	sending, stop := context.WithCancelCause(context.WithoutCancel(ctx))
+	p := &Publisher{outboxes: map[string]*outbox{}, maxPayload: cmp.Or(nc.MaxPayload(), 1<<20), stop: stop, tracks: map[Track]*published{}}
+	for _, stream := range []string{streams.Clips, streams.Live, streams.Events, streams.Labels} {
+		box := newOutbox(cmp.Or(options.Buffer, 12<<20), stream != streams.Clips && !options.Lossless)
+		if stream == streams.Clips {
+			box.linger = clipLinger
+		}
+		box.ordered = stream == streams.Events || stream == streams.Labels
+		s := &sender{outbox: box, client: client, stream: stream, patience: cmp.Or(options.Patience, streams.Patience), ready: !box.ordered}
+		p.outboxes[stream] = box
+		p.senders.Go(func() { box.settle(nil, s.run(sending)) })
 	}
 	return p, nil
 }
@@ -94,31 +98,33 @@ func NewPublisher(ctx context.Context, nc *nats.Conn, options PublisherOptions) 
 //
 // A clip waits when the buffer is full. After a full store or a broker silent for
 // too long, every Write of a clip fails. A live frame never waits: it is dropped
-// and counted, and the next one that fits is flagged FlagGap.
+// and counted, and the next one that fits is flagged FlagGap. See Problem.
 func (p *Publisher) Write(ctx context.Context, m *Message) error {
-	box, mayDrop := p.clips, m.Live && !p.lossless
-	if m.Live {
-		box = p.live
-	}
-	if !mayDrop {
-		if err := box.waitForRoom(ctx); err != nil {
+	box := p.outboxes[m.stream()]
+	var err error
+	if m.Type == TypeFrame || !box.lossy {
+		if err = box.admit(ctx, m.Source); err != nil && !box.lossy {
 			return err
 		}
 	}
-	msg, err := p.prepare(m, mayDrop && m.Type == TypeFrame && box.full())
+	msg, err := p.prepare(m, err != nil)
 	if msg == nil {
 		return err
 	}
-	ticket := box.add(outgoing{msg, m.Type})
+	queued := &outgoing{Msg: msg, source: m.Source, kind: m.Type}
+	ticket := box.add(queued)
 	if m.Type != TypeEnd {
 		return nil
 	}
-	if mayDrop {
+	if box.lossy {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, liveEndWait, errors.New("the broker has not acknowledged the last messages"))
 		defer cancel()
 	}
-	return box.waitFor(ctx, ticket)
+	if err := box.waitFor(ctx, ticket); err != nil {
+		return err
+	}
+	return queued.refusal
 }
 
 // prepare encodes m or, if drop is set, counts it.
@@ -134,7 +140,7 @@ func (p *Publisher) prepare(m *Message, drop bool) (*nats.Msg, error) {
 		p.tracks[key] = track
 	}
 	if drop {
-		p.dropped++
+		p.dropped.Add(1)
 		track.dropped++
 		track.gap = true
 		return nil, nil
@@ -146,8 +152,8 @@ func (p *Publisher) prepare(m *Message, drop bool) (*nats.Msg, error) {
 		sent.Flags = append(slices.Clip(m.Flags), FlagGap)
 	}
 	p.scratch = sent.AppendJSON(p.scratch[:0])
-	if limit := p.nc.MaxPayload(); int64(len(p.scratch)+headerRoom) > limit {
-		return nil, fmt.Errorf("frame %d takes %d bytes and the broker accepts %d: ask for fewer samples, or raise its max_payload", m.Frame, len(p.scratch), limit)
+	if int64(len(p.scratch)+headerRoom) > p.maxPayload {
+		return nil, fmt.Errorf("frame %d takes %d bytes and the broker accepts %d: ask for fewer samples, or raise its max_payload", m.Frame, len(p.scratch), p.maxPayload)
 	}
 	msg := &nats.Msg{Subject: m.Subject(), Data: slices.Clone(p.scratch), Header: nats.Header{jetstream.MsgIDHeader: {m.id()}}}
 	if m.Type != TypeStart && track.last != sent.usualAfter() {
@@ -160,25 +166,45 @@ func (p *Publisher) prepare(m *Message, drop bool) (*nats.Msg, error) {
 	return msg, nil
 }
 
-// Flush returns once everything written so far is acknowledged.
-func (p *Publisher) Flush(ctx context.Context) error {
-	return errors.Join(p.clips.flush(ctx), p.live.flush(ctx))
+// Problem returns why a live source's messages are not being stored just now, in
+// the server's words if it has any, or nil if they are. With "" it leaves out what
+// concerns only one source. It never waits.
+func (p *Publisher) Problem(source string) error {
+	if err := p.outboxes[streams.Live].problem(source); err != nil {
+		return err
+	}
+	for _, topic := range []Topic{Events, Labels} {
+		if err := p.outboxes[topicStreams[topic]].problem(source); err != nil {
+			return fmt.Errorf("%s: %w", topic, err)
+		}
+	}
+	return nil
+}
+
+// Flush returns once everything written so far is acknowledged or dropped.
+func (p *Publisher) Flush(ctx context.Context) (err error) {
+	for _, box := range p.outboxes {
+		err = cmp.Or(err, box.flush(ctx))
+	}
+	return err
 }
 
 // Stats returns the counts so far.
 func (p *Publisher) Stats() PublisherStats {
-	clipsAdded, clipsAcked := p.clips.counts()
-	liveAdded, liveAcked := p.live.counts()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	acked := clipsAcked + liveAcked
-	return PublisherStats{Acknowledged: acked, Unacknowledged: clipsAdded + liveAdded - acked, Dropped: p.dropped}
+	total := PublisherStats{Dropped: p.dropped.Load()}
+	for _, box := range p.outboxes {
+		stats := box.stats()
+		total.Acknowledged += stats.Acknowledged
+		total.Unacknowledged += stats.Unacknowledged
+		total.Dropped += stats.Dropped
+	}
+	return total
 }
 
 // Close stops at once, and reports it if messages were still unacknowledged.
 func (p *Publisher) Close() error {
-	p.clips.close()
-	p.live.close()
+	p.stop(errClosed)
+	p.senders.Wait()
 	if n := p.Stats().Unacknowledged; n > 0 {
 		return fmt.Errorf("the broker has not acknowledged %d messages", n)
 	}

@@ -1,7 +1,6 @@
 package feed_test
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -170,26 +169,4 @@ func TestCameraDropsAndCountsWhileTheBrokerIsAway(t *testing.T) {
 	if end.Frames != len(got)-2 || end.Missed != 0 {
 		t.Errorf("after %d frames came %+v", len(got)-2, end)
 	}
-}
-
-func TestSmallStore(t *testing.T) {
-	t.Parallel()
-	feedtest.EachVersion(t, func(t *testing.T, server *feedtest.Server) {
-		nc := feedtest.Connect(t, server.URL)
-		feedtest.Publish(t, nc, feedtest.Clip{Source: "door", Run: "r", Frames: 200, Samples: 200, Live: true}.Messages()...)
-
-		// The camera has written more than the whole store, yet a clip finds room.
-		want := feedtest.Clip{Source: "kept", Run: "r", Frames: 20, Samples: 200}.Messages()
-		feedtest.Publish(t, nc, want...)
-
-		p := feedtest.Publisher(t, nc, feed.PublisherOptions{})
-		var err error
-		for _, m := range (feedtest.Clip{Source: "big", Run: "r", Frames: 200, Samples: 200}).Messages() {
-			err = p.Write(t.Context(), m)
-		}
-		if !errors.Is(err, feed.ErrStoreFull) || !strings.Contains(err.Error(), "reduce remove") {
-			t.Fatalf("overfilling the store: %v", err)
-		}
-		same(t, want, feedtest.Stored(t, nc, feed.Subscription{Sources: []string{"kept"}}))
-	}, "max_file_store: 2MB")
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
-
 	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
@@ -24,25 +22,23 @@ type reader struct {
 type delivery struct {
 	from *reader
 	stored
-	malformed error
+	malformed, lost error
 }
 
 // read decodes the wanted messages of a range, beside the handler's goroutine.
 func (r *reader) read(ctx context.Context, js *streams.Client, part streams.Range, wants func(subject string) bool, out chan<- delivery) error {
 	spoiled := map[string]bool{} // subjects whose latest message was malformed
-	return js.Read(ctx, part, func(msg jetstream.Msg, at streams.Cursor) {
-		d := delivery{from: r, stored: stored{at: at}}
+	return js.Read(ctx, part, func(step streams.Step) {
+		msg, d := step.Msg, delivery{from: r, stored: stored{at: step.At}, lost: step.Lost}
 		if msg != nil && wants(msg.Subject()) {
 			var err error
 			if d.Message, err = Decode(msg.Data()); err != nil {
-				d.malformed = fmt.Errorf("%s, message %d: %w", msg.Subject(), at.Sequence, err)
+				d.malformed = fmt.Errorf("%s, message %d: %w", msg.Subject(), step.At.Sequence, err)
 				spoiled[msg.Subject()] = true
 			} else {
 				d.Live, d.after = part.Stream == streams.Live, d.Message.after(msg.Headers())
-				if spoiled[msg.Subject()] { // That may have been the frame before, so do not wait for it.
-					delete(spoiled, msg.Subject())
-					d.after = atStart
-				}
+				d.hurried = spoiled[msg.Subject()]
+				delete(spoiled, msg.Subject())
 			}
 		}
 		select {

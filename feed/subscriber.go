@@ -3,7 +3,6 @@ package feed
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -31,11 +30,8 @@ type Subscriber struct {
 // Subscribe fixes where reading begins, creating the streams if they are not
 // there. It starts nothing, so there is nothing to close.
 func Subscribe(ctx context.Context, nc *nats.Conn, options Subscription) (*Subscriber, error) {
-	if err := options.Shard.check(); err != nil {
+	if err := options.prepare(); err != nil {
 		return nil, err
-	}
-	if options.Malformed == nil {
-		options.Malformed = func(err error) { slog.Warn("feed: skipped a message", "error", err) }
 	}
 	js, err := streams.Open(ctx, nc, options.Replicas)
 	if err != nil {
@@ -43,7 +39,7 @@ func Subscribe(ctx context.Context, nc *nats.Conn, options Subscription) (*Subsc
 	}
 	s := &Subscriber{options: options, js: js}
 	if options.Durable != "" {
-		if s.checkpoint, err = loadCheckpoint(ctx, js, options.Durable, options.Shard); err != nil {
+		if s.checkpoint, err = loadCheckpoint(ctx, js, &options); err != nil {
 			return nil, err
 		}
 	}
@@ -57,7 +53,7 @@ func Subscribe(ctx context.Context, nc *nats.Conn, options Subscription) (*Subsc
 
 func (s *Subscriber) newReader(stream string) *reader {
 	o := &s.options
-	r := &reader{sorter: newSorter(o.Replay && o.Since.IsZero()), Range: o.part(s.js, stream, o.subject(stream))}
+	r := &reader{sorter: newSorter(o.Replay && o.Since.IsZero(), o.Lost), Range: o.part(s.js.Info(stream), o.subject(stream))}
 	if s.checkpoint != nil {
 		s.checkpoint.restore(r)
 	}
@@ -142,6 +138,8 @@ func (s *Subscriber) dispatch(ctx context.Context, deliveries <-chan delivery) e
 func (s *Subscriber) take(d delivery) error {
 	s.changed = s.changed || d.at != d.from.After || len(d.from.waiting) > 0
 	switch {
+	case d.lost != nil:
+		s.options.Lost(d.lost)
 	case d.malformed != nil:
 		s.options.Malformed(d.malformed)
 	case d.Message != nil && (s.options.Run == "" || d.Run == s.options.Run):

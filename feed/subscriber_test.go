@@ -15,20 +15,11 @@ import (
 	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 )
 
-func open(t *testing.T, nc *nats.Conn) *streams.Client {
-	t.Helper()
-	js, err := streams.Open(t.Context(), nc, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return js
-}
-
 // storeBare stores chosen messages without ids, as if each came after the
 // server's duplicate window.
 func storeBare(t *testing.T, nc *nats.Conn, messages []*feed.Message, order ...int) {
 	t.Helper()
-	js := open(t, nc)
+	js := feedtest.Streams(t, nc)
 	for _, i := range order {
 		if _, err := js.Publish(t.Context(), messages[i].Subject(), messages[i].AppendJSON(nil)); err != nil {
 			t.Fatal(err)
@@ -158,7 +149,7 @@ func TestDurableFollowsARecreatedStream(t *testing.T) {
 		for _, messages := range [][]*feed.Message{clip("a", 5), clip("b", 9)} {
 			feedtest.Publish(t, nc, messages...)
 			same(t, messages, feedtest.Stored(t, nc, feed.Subscription{Durable: "d"}))
-			if err := open(t, nc).DeleteStream(t.Context(), streams.Clips); err != nil {
+			if err := feedtest.Streams(t, nc).DeleteStream(t.Context(), streams.Clips); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -169,7 +160,7 @@ func TestGapsAndMalformedMessagesAreReported(t *testing.T) {
 	t.Parallel()
 	nc, messages := feedtest.Connect(t, feedtest.StartServer(t).URL), clip("a", 6)
 	storeBare(t, nc, messages, 0, 1, 4, 5, 7)
-	if _, err := open(t, nc).Publish(t.Context(), messages[0].Subject(), []byte("{oops")); err != nil {
+	if _, err := feedtest.Streams(t, nc).Publish(t.Context(), messages[0].Subject(), []byte("{oops")); err != nil {
 		t.Fatal(err)
 	}
 	messages[4].Missed, messages[7].Missed = 2, 1

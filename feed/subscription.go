@@ -1,14 +1,20 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/crc32"
+	"log/slog"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"github.com/kinesix/kinesix/internal/bus/streams"
+	"github.com/kinesix/kinesix/internal/file/contentid"
 )
 
 // Subscription says what to receive. The zero value is every message stored from
@@ -33,7 +39,8 @@ type Subscription struct {
 	// Durable, if set, is a name under which the broker keeps this subscriber's
 	// checkpoint, one for each Shard. The same name resumes there, whatever Replay and
 	// Since say. After a clean stop nothing is repeated; after a crash, what was
-	// handled in the last quarter of a second may be.
+	// handled in the last quarter of a second may be. A name belongs to one
+	// choice of Sources, Bank and Run: see ErrOtherSelection.
 	Durable string
 	// Save, if set, is called before a durable subscriber's checkpoint is stored, and
 	// never during the handler. It makes the handler's work safe, and may return
@@ -42,18 +49,32 @@ type Subscription struct {
 
 	// Malformed is told of each message that is skipped as unreadable. Default: log it.
 	Malformed func(error)
+	// Lost is told of messages that were published and will never be delivered:
+	// frames of a track, or history that rolled off unread. Default: log it.
+	Lost func(error)
 	// Replicas is for streams that have to be created. Default: 3 on a cluster, else 1.
 	Replicas int
 }
 
+// prepare checks the options, and fills in the defaults.
+func (s *Subscription) prepare() error {
+	if s.Malformed == nil {
+		s.Malformed = func(err error) { slog.Warn("feed: skipped a message", "error", err) }
+	}
+	if s.Lost == nil {
+		s.Lost = func(err error) { slog.Warn("feed: messages are missing", "error", err) }
+	}
+	return s.Shard.check()
+}
+
 // part is the range of a stream that is wanted.
-func (s *Subscription) part(js *streams.Client, stream, subject string) streams.Range {
-	part, now := streams.Range{Stream: stream, Subject: subject, Since: s.Since}, js.State(stream)
+func (s *Subscription) part(now *jetstream.StreamInfo, subject string) streams.Range {
+	part := streams.Range{Stream: now.Config.Name, Subject: subject, Since: s.Since}
 	if !s.Replay && s.Since.IsZero() {
-		part.After = streams.Cursor{Sequence: now.LastSeq, Time: now.LastTime}
+		part.After = streams.End(now)
 	}
 	if s.StopAtEnd {
-		part.Until = max(now.LastSeq, 1)
+		part.Until = max(now.State.LastSeq, 1)
 	}
 	return part
 }
@@ -61,14 +82,34 @@ func (s *Subscription) part(js *streams.Client, stream, subject string) streams.
 // subject is as much of the choice as one filter can say: servers before 2.10
 // take no more.
 func (s *Subscription) subject(stream string) string {
-	bank, source := "*", "*"
-	if s.Bank != "" {
-		bank = SafeName((&Message{Bank: s.Bank}).BankName())
+	return streams.Subject(stream, s.bankToken(), s.sourceToken())
+}
+
+func (s *Subscription) bankToken() string {
+	if s.Bank == "" {
+		return "*"
 	}
-	if len(s.Sources) == 1 {
-		source = SafeName(s.Sources[0])
+	name, _ := contentid.Split(s.Bank)
+	return SafeName(name)
+}
+
+func (s *Subscription) sourceToken() string {
+	if len(s.Sources) != 1 {
+		return "*"
 	}
-	return streams.Subject(stream, bank, source)
+	return SafeName(s.Sources[0])
+}
+
+func sourceOf(subject string) string { return subject[strings.LastIndexByte(subject, '.')+1:] }
+
+// selection describes the choice, in the same words for the same choice.
+func (s *Subscription) selection() string {
+	sources := make([]string, len(s.Sources))
+	for i, source := range s.Sources {
+		sources[i] = SafeName(source)
+	}
+	slices.Sort(sources)
+	return fmt.Sprintf("source %s, bank %s, run %s", cmp.Or(strings.Join(slices.Compact(sources), " "), "*"), s.bankToken(), cmp.Or(s.Run, "*"))
 }
 
 // filter makes the rest of the choice, before a message costs any decoding.
@@ -78,7 +119,7 @@ func (s *Subscription) filter() func(subject string) bool {
 		sources[SafeName(source)] = true
 	}
 	return func(subject string) bool {
-		source := subject[strings.LastIndexByte(subject, '.')+1:]
+		source := sourceOf(subject)
 		return (len(sources) == 0 || sources[source]) && s.Shard.Has(source)
 	}
 }

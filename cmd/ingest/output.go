@@ -104,7 +104,7 @@ func (o *output) publish(ctx context.Context, flags broker.Flags, run string) er
 		return err
 	}
 	o.sinks, o.nats = append(o.sinks, p), p.nc
-	o.closers = append(o.closers, func(context.Context) error { return p.Close() })
+	o.closers = append(o.closers, func(context.Context) error { return cmp.Or(p.Close(), p.dropped()) })
 	if flags.Embedded() {
 		fmt.Fprintf(os.Stderr, "Publishing to the embedded broker at %s. Follow or replay with: reduce tail --run %s\n", broker.URL(p.nc), run)
 	}

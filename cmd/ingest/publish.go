@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/nats-io/nats.go"
 
@@ -31,4 +32,12 @@ func newPublisher(ctx context.Context, flags broker.Flags) (*publisher, error) {
 func (p *publisher) Close() error {
 	defer p.nc.Close()
 	return p.Publisher.Close()
+}
+
+// dropped returns an error if any message of a camera never reached the store.
+func (p *publisher) dropped() error {
+	if n := p.Stats().Dropped; n > 0 {
+		return fmt.Errorf("%d messages were not stored, because the broker refused them or was away too long", n)
+	}
+	return nil
 }

@@ -112,11 +112,8 @@ func TestClusterLosesItsLeaderAndAWorker(t *testing.T) {
 // clipsStream describes the stream of clips, after any change to it.
 func clipsStream(t *testing.T, nc *nats.Conn, change func(*jetstream.StreamConfig)) *jetstream.StreamInfo {
 	t.Helper()
-	js, err := jetstream.New(nc)
-	if err != nil {
-		t.Fatal(err)
-	}
-	stream, err := streams.Retry(t.Context(), func(ctx context.Context) (jetstream.Stream, error) {
+	js := feedtest.Streams(t, nc)
+	stream, err := streams.Retry(t.Context(), js, func(ctx context.Context) (jetstream.Stream, error) {
 		stream, err := js.Stream(ctx, streams.Clips)
 		if err != nil || change == nil {
 			return stream, err

@@ -53,7 +53,7 @@ func (c *workCommand) Run(ctx context.Context) error {
 	var unwell atomic.Bool
 	worker := queue.Worker{
 		Name: fmt.Sprintf("%s:%d", host, os.Getpid()), Roots: roots,
-		Jobs: jobs, Tries: c.Tries, Lease: c.Lease, UntilEmpty: c.UntilEmpty,
+		Jobs: jobs, Tries: c.Tries, Lease: c.Lease, Stall: 5 * time.Minute, UntilEmpty: c.UntilEmpty,
 		Open: func(ctx context.Context, path string) (pipeline.Source, error) {
 			return video.Open(ctx, path, video.WithThreads(video.ThreadsFor(jobs)))
 		},

@@ -82,8 +82,10 @@ func (c *serveCommand) serve(ctx context.Context) error {
 			return cli.Usagef("--broker-listen is for the embedded broker; leave out --nats and NATS_URL")
 		}
 		stop, err := embedded.Listen(ctx, c.BrokerListen, c.NATS)
-		if err != nil {
+		if errors.Is(err, embedded.ErrAddress) {
 			return cli.Usage(err)
+		} else if err != nil {
+			return err
 		}
 		defer stop()
 	}

@@ -9,7 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/bus/streams"
 	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 	"github.com/kinesix/kinesix/internal/testkit/testbin"
 )
@@ -119,4 +123,76 @@ func TestShardedServeSurvivesBeingKilled(t *testing.T) {
 	if status := second.Interrupt(); status != 0 || !strings.Contains(second.Stderr.String(), "Reduced 40 frames") {
 		t.Errorf("the second shard: status %d\n%s", status, second.Stderr.String())
 	}
+}
+
+func TestTailFailsWhenStoredFramesAreGone(t *testing.T) {
+	t.Parallel()
+	server := feedtest.StartServer(t)
+	reduce, nc := onServer(t, server), feedtest.Connect(t, server.URL)
+	feedtest.EditStream(t, nc, streams.Live, func(c *jetstream.StreamConfig) { c.MaxMsgs = 12 })
+	reduce(0, "tail", "--durable", "d", "--no-follow")
+	for _, run := range []string{"1", "2"} {
+		feedtest.Publish(t, nc, feedtest.Clip{Source: "door", Run: run, Frames: 10, Live: true}.Messages()...)
+	}
+	got := reduce(1, "tail", "--durable", "d", "--no-follow")
+	if feedtest.CheckWhole(t, feedtest.Lines(t, got.Stdout), 1); !strings.Contains(got.Stderr, "12 messages") {
+		t.Error(got.Stderr)
+	}
+	reduce(0, "tail", "--durable", "d", "--no-follow")
+	reduce(2, "tail", "--durable", "d", "--no-follow", "--source", "door")
+}
+
+func TestTailLeavesNoTornLine(t *testing.T) {
+	t.Parallel()
+	server := feedtest.StartServer(t)
+	feedtest.Publish(t, feedtest.Connect(t, server.URL), madeUpClip("a")...)
+	path := filepath.Join(t.TempDir(), "f.jsonl")
+	shell := func(before string, want int) string {
+		t.Helper()
+		got := testbin.Finish(t, exec.Command("sh", "-c", before+`; "$0" tail --no-follow --durable f --nats "$1" >> "$2"`, testbin.Path(t, "cmd/reduce"), server.URL, path))
+		data, err := os.ReadFile(path)
+		if err != nil || got.Status != want {
+			t.Fatalf("%v, status %d\n%s", err, got.Status, got.Stderr)
+		}
+		return string(data)
+	}
+	// A limit on the file's size cuts a write short, as a full disk does.
+	if n := len(feedtest.Lines(t, shell("ulimit -f 6", 1))); n == 0 || n > 10 {
+		t.Errorf("%d lines fitted", n)
+	}
+	feedtest.CheckWhole(t, feedtest.Lines(t, shell(`printf '{"schema":1,"ty' >> "$2"`, 0)), 1)
+	if text := shell(`printf 'my note' >> "$2"`, 0); !strings.HasSuffix(text, "}\nmy note\n") {
+		t.Errorf("somebody else's line was not kept:\n%s", text)
+	}
+}
+
+func TestServeStoresWhatItSays(t *testing.T) {
+	t.Parallel()
+	server := feedtest.StartServer(t)
+	reduce, nc := onServer(t, server), feedtest.Connect(t, server.URL)
+	feedtest.Publish(t, nc, madeUpClip("a")...)
+
+	// This bank was learned on a real motion model, and the clip's is made up.
+	if got := reduce(1, "serve", "--no-follow", "--bank", filepath.Join(testbin.Root(), "testdata", "0.1.0", "bank.json")); !strings.Contains(got.Stderr, "Reduced 0 frames") {
+		t.Error(got.Stderr)
+	}
+	feedtest.CheckWhole(t, feedtest.Stored(t, nc, feed.Subscription{}), 1)
+
+	for _, name := range []string{"first", "again"} {
+		reduce(0, "serve", "--no-follow", "--bank", "mean", "--durable", name)
+		feedtest.CheckWhole(t, feedtest.Stored(t, nc, feed.Subscription{Bank: "mean"}), 1)
+		reduce(0, "remove", "--all", "--bank", "mean")
+	}
+}
+
+func TestBrokerPrintsAURLThatAnyClientCanUse(t *testing.T) {
+	feedtest.Embedded(t)
+	keeper := feedtest.Start(t, exec.Command(testbin.Path(t, "cmd/reduce"), "broker"))
+	feedtest.Eventually(t, "the URL is printed", func() bool { return strings.HasSuffix(keeper.Stdout.String(), "\n") })
+	nc, err := nats.Connect(strings.TrimSpace(keeper.Stdout.String()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	nc.Close()
+	keeper.Kill()
 }

@@ -24,7 +24,12 @@ func (p *printer) Write(_ context.Context, m *feed.Message) error {
 		p.line = m.AppendJSON(p.line[:0])
 	}
 	p.line = append(p.line, '\n')
-	_, err := os.Stdout.Write(p.line)
+	n, err := os.Stdout.Write(p.line)
+	if err != nil && n > 0 {
+		if info, ok := outputFile(); ok {
+			_ = os.Stdout.Truncate(info.Size() - int64(n)) // Failing that, the next run mends it.
+		}
+	}
 	return err
 }
 

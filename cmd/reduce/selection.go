@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/app/cli"
 	"github.com/kinesix/kinesix/internal/bus/broker"
 )
 
@@ -53,4 +54,27 @@ func (l *skipLog) report(err error) {
 	if l.count++; l.count <= 4 || l.count&(l.count-1) == 0 {
 		fmt.Fprintf(os.Stderr, "reduce: skipped (%d so far): %v\n", l.count, err)
 	}
+}
+
+// lossLog reports messages that can no longer be had.
+type lossLog struct{ any bool }
+
+func (l *lossLog) report(err error) {
+	l.any = true
+	fmt.Fprintf(os.Stderr, "reduce: %v\n", err)
+}
+
+func (l *lossLog) err() error {
+	if l.any {
+		return cli.ErrReported
+	}
+	return nil
+}
+
+// selectionError marks a durable name that is used with other flags as the caller's mistake.
+func selectionError(err error) error {
+	if errors.Is(err, feed.ErrOtherSelection) {
+		return cli.Usage(err)
+	}
+	return err
 }

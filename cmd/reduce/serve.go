@@ -43,6 +43,8 @@ func (c *serveCommand) Run(ctx context.Context) error {
 
 	from := c.subscription()
 	from.Durable = cmp.Or(c.Durable, fmt.Sprintf("reduce serve %s %q %s", bank.ID(), c.Sources, c.OnlyRun))
+	var lost lossLog
+	from.Lost = lost.report
 	counts, err := rebank.Serve(ctx, nc, rebank.Options{
 		From:    from,
 		Bank:    choice.forModel,
@@ -51,8 +53,13 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	})
 	fmt.Fprintf(os.Stderr, "Reduced %d frames. Skipped %d malformed messages, %d frames of another motion model and %d without channels (see ingest --channels).\n",
 		counts.Reduced, counts.Malformed, counts.Unsuited, counts.Bare)
-	if err == nil && !c.Follow && counts.Unsuited > 0 {
+	switch {
+	case err != nil || c.Follow:
+		return selectionError(err)
+	case counts == rebank.Counts{}:
+		fmt.Fprintln(os.Stderr, "Nothing was new. To reduce everything again, give a new --durable name.")
+	case counts.Unsuited > 0:
 		return cli.ErrReported
 	}
-	return err
+	return lost.err()
 }

@@ -118,7 +118,7 @@ func (c *removeCommand) Run(ctx context.Context) error {
 type brokerCommand struct{}
 
 func (*brokerCommand) Help() string {
-	return `The embedded broker exits after 10 s without clients. This keeps it up until Ctrl-C, for programs that cannot start it, such as the nats client.`
+	return `The embedded broker exits after 10 s without clients. This keeps it up until Ctrl-C, for programs that cannot start it, such as the nats client. The URL that it prints holds the token that they need.`
 }
 
 func (*brokerCommand) Run(ctx context.Context) error {
@@ -127,7 +127,20 @@ func (*brokerCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer nc.Close()
-	fmt.Println(broker.URL(nc))
+	home, err := broker.FindHome()
+	if err != nil {
+		return err
+	}
+	token, err := home.Token(broker.TokenName)
+	if err != nil {
+		return err
+	}
+	if broker.Private(os.Stdout) {
+		fmt.Printf("nats://%s@%s\n", token, nc.ConnectedAddr())
+	} else {
+		fmt.Println(broker.URL(nc))
+		fmt.Fprintf(os.Stderr, "Other users may be able to read this output, so the URL lacks its token, which is in %s.\n", home.TokenFile(broker.TokenName))
+	}
 	<-ctx.Done()
 	return nil
 }

@@ -28,7 +28,7 @@ type tailCommand struct {
 }
 
 func (*tailCommand) Help() string {
-	return `Prints what is stored and then what arrives, until Ctrl-C. Each source's frames come once and in order.
+	return `Prints what is stored and then what arrives, until Ctrl-C. Each source's frames come once and in order. The exit status is 1 if messages were published that it could not get.
 
 Examples:
 
@@ -55,11 +55,16 @@ func (c *tailCommand) Run(ctx context.Context) error {
 	defer nc.Close()
 
 	var skipped skipLog
+	var lost lossLog
 	options := c.subscription()
 	options.Bank, options.Durable, options.Malformed = c.Bank, c.Durable, skipped.report
+	options.Lost = lost.report
+	if c.printsLines() {
+		options.Save = syncOutput
+	}
 	subscriber, err := feed.Subscribe(ctx, nc, options)
 	if err != nil {
-		return err
+		return selectionError(err)
 	}
 	out, err := c.open(ctx)
 	if err != nil {
@@ -72,7 +77,7 @@ func (c *tailCommand) Run(ctx context.Context) error {
 	var messages, frames uint
 	err = subscriber.Each(ctx, func(m *feed.Message) error {
 		if m.Missed > 0 {
-			fmt.Fprintf(os.Stderr, "reduce: %s: %d frames are missing\n", feed.SafeName(m.Source), m.Missed)
+			fmt.Fprintf(os.Stderr, "reduce: %s: %d frames are missing before %s\n", feed.SafeName(m.Source), m.Missed, describe(m))
 		}
 		if err := out.Write(ctx, m); err != nil {
 			return err
@@ -95,7 +100,14 @@ func (c *tailCommand) Run(ctx context.Context) error {
 	if messages == 0 && c.Durable == "" {
 		fmt.Fprintln(os.Stderr, "No messages matched; `reduce list` shows what is stored.")
 	}
-	return out.Close()
+	return cmp.Or(out.Close(), lost.err())
+}
+
+func describe(m *feed.Message) string {
+	if m.Type == feed.TypeEnd {
+		return "the end"
+	}
+	return fmt.Sprint("frame ", m.Frame)
 }
 
 // printsLines says that the output is lines on standard output, each written at once.
@@ -118,7 +130,7 @@ func (c *tailCommand) check() error {
 func (c *tailCommand) open(ctx context.Context) (tailOutput, error) {
 	if c.printsLines() {
 		onTerminal := c.Out == "" && term.IsTerminal(int(os.Stdout.Fd()))
-		return &printer{text: c.Format == "text" || c.Format == "" && onTerminal}, nil
+		return &printer{text: c.Format == "text" || c.Format == "" && onTerminal}, mendTornLine()
 	}
 	return results.Open(cmp.Or(c.Out, "-"), results.Options{Format: c.Format, Rows: c.Rows, Interrupted: ctx.Done()})
 }

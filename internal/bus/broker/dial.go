@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -37,7 +38,6 @@ func ConnectEmbedded(ctx context.Context, extra ...nats.Option) (*nats.Conn, err
 	d := &dialer{ctx: ctx, home: home}
 	options := append(withDefaults(extra),
 		nats.SetCustomDialer(d),
-		nats.UserInfoHandler(func() (string, string) { return d.address.User, d.address.Password }),
 		nats.TokenHandler(func() string { return d.address.Token }),
 	)
 	nc, err := nats.Connect(nats.DefaultURL, options...)
@@ -50,9 +50,20 @@ func ConnectEmbedded(ctx context.Context, extra ...nats.Option) (*nats.Conn, err
 	return nc, nil
 }
 
-// URL is where nc is connected, without any password. The connection's own
+// URL is where nc is connected, without any password or token. The connection's own
 // ConnectedUrl does not follow the embedded broker to another port.
 func URL(nc *nats.Conn) string { return "nats://" + nc.ConnectedAddr() }
+
+// leadsToEmbedded reports whether a URL without a login is that of this user's broker.
+func leadsToEmbedded(url string) bool {
+	home, err := FindHome()
+	if err != nil {
+		return false
+	}
+	address, err := home.Address()
+	host := strings.Replace(strings.TrimSuffix(strings.TrimPrefix(url, "nats://"), "/"), "localhost", "127.0.0.1", 1)
+	return err == nil && (host == address.Host || fmt.Sprint(host, ":", nats.DefaultPort) == address.Host) && home.serving(address)
+}
 
 func (d *dialer) Dial(_, _ string) (net.Conn, error) {
 	conn, err := d.dialRecorded()
@@ -79,6 +90,11 @@ func (d *dialer) dialRecorded() (net.Conn, error) {
 	if err != nil || !bytes.Contains(greeting, []byte(`"`+address.ID+`"`)) {
 		conn.Close()
 		return nil, errors.New("another server has the port")
+	}
+	// Any user can learn the id, and repeat it on the port of a broker that was killed.
+	if !d.home.serving(address) {
+		conn.Close()
+		return nil, errors.New("the broker has gone")
 	}
 	d.address = address
 	return greetedConn{conn, io.MultiReader(bytes.NewReader(bytes.Clone(greeting)), reader)}, nil

@@ -77,6 +77,9 @@ func (f Flags) Connect(ctx context.Context, extra ...nats.Option) (*nats.Conn, e
 		return nil, err
 	}
 	nc, err := nats.Connect(f.URL, append(login, withDefaults(extra)...)...)
+	if errors.Is(err, nats.ErrAuthorization) && len(login) == 0 && leadsToEmbedded(f.URL) {
+		return ConnectEmbedded(ctx, extra...)
+	}
 	if err != nil {
 		return nil, f.explain(err)
 	}
@@ -93,7 +96,7 @@ func withDefaults(extra []nats.Option) []nats.Option {
 		nats.PingInterval(3 * time.Second),
 		nats.MaxPingsOutstanding(2),
 		nats.FlusherTimeout(10 * time.Second),
-		// Whatever matters comes back from the call that it affects.
+		// Whatever matters comes back from the call that it affects: see streams.WatchDenials.
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
 	}, extra...)
 }
@@ -139,7 +142,7 @@ func (f Flags) explain(err error) error {
 	hint := ""
 	switch {
 	case strings.Contains(strings.ToLower(err.Error()), "authorization violation"):
-		hint = " (check --creds, --nkey, --token, or --user and --password)"
+		hint = " (check --creds, --nkey, --token, or --user and --password; an embedded broker keeps its token in kinesix/broker.token of its user's state folder)"
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		hint = " (name the server's certificate authority with --tlsca)"
 	}

@@ -26,6 +26,9 @@ func FindHome() (Home, error) {
 	if err == nil {
 		err = os.MkdirAll(dir, 0o700)
 	}
+	if info, _ := os.Stat(dir); err == nil && info != nil && info.Mode()&0o077 != 0 { // Somebody else made it.
+		_ = os.Chmod(dir, 0o700) // Failing that, the files in it are still closed.
+	}
 	if err != nil {
 		return "", fmt.Errorf("no folder for the embedded broker (set XDG_STATE_HOME): %w", err)
 	}
@@ -46,12 +49,9 @@ type Address struct {
 	// Host is a host and a port.
 	Host string `json:"host"`
 	// ID tells this broker from a stranger that has since taken its port.
-	ID  string `json:"id"`
-	PID int    `json:"pid"`
-	// A broker that listens beyond loopback has a user and a password, or a token.
-	User     string `json:"user,omitempty"`
-	Password string `json:"password,omitempty"`
-	Token    string `json:"token,omitempty"`
+	ID    string `json:"id"`
+	PID   int    `json:"pid"`
+	Token string `json:"token,omitempty"`
 }
 
 const addressFile = "broker.json"
@@ -64,6 +64,18 @@ func (h Home) Address() (Address, error) {
 		err = json.Unmarshal(data, &address)
 	}
 	return address, err
+}
+
+// serving reports whether the broker that recorded an address is alive. Another
+// removes the record as soon as it has the lock.
+func (h Home) serving(address Address) bool {
+	lock := h.StoreLock()
+	defer lock.Close()
+	if free, _ := lock.TryRLock(); free {
+		return false
+	}
+	now, _ := h.Address()
+	return now == address
 }
 
 // Record writes the address for this user alone to read. A client that catches

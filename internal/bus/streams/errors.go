@@ -9,11 +9,15 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// ErrFull is wrapped by errors that mean the broker has no room.
-var ErrFull = errors.New("the broker's store is full")
+var (
+	// ErrFull is wrapped by errors that mean the broker has no room.
+	ErrFull = errors.New("the broker's store is full")
+	// ErrUnavailable is wrapped by Do's error when Patience runs out.
+	ErrUnavailable = errors.New("JetStream is not available")
+)
 
-// MakeRoom is the advice that goes with ErrFull.
-const MakeRoom = "see what is stored with `reduce list` and make room with `reduce remove SOURCE`, or give the broker more disk"
+// makeRoom is the advice that goes with ErrFull.
+const makeRoom = "see what is stored with `reduce list` and make room with `reduce remove SOURCE`, or give the broker more disk"
 
 // The server's codes that nats.go does not name.
 const (
@@ -21,46 +25,62 @@ const (
 	codeNoPeers          = 10005
 	codeResources        = 10023
 	codeStorage          = 10047
+	codeNotClustered     = 10074
 	codeStoreFailed      = 10077
+	codeMaxBytesRequired = 10113
 	codeStreamMaxBytes   = 10122
+	codeDuplicateInHand  = 10158
 )
+
+func code(err error) jetstream.ErrorCode {
+	if api, ok := errors.AsType[*jetstream.APIError](err); ok {
+		return api.ErrorCode
+	}
+	return 0
+}
+
+// says reports whether the server's own words hold the text.
+func says(err error, text string) bool {
+	api, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && strings.Contains(api.Description, text)
+}
 
 // Final returns err, with advice, if trying again cannot help, and otherwise nil.
 func Final(err error) error {
-	if errors.Is(err, nats.ErrConnectionClosed) || errors.Is(err, nats.ErrMaxPayload) {
+	switch {
+	case errors.Is(err, ErrFull), errors.Is(err, nats.ErrConnectionClosed), errors.Is(err, nats.ErrMaxPayload), errors.Is(err, nats.ErrPermissionViolation):
 		return err
-	}
-	if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
+	case errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
 		return fmt.Errorf("%w; start the server with -js", err)
+	case says(err, " large"):
+		return err
+	case says(err, "no space"):
+		return fmt.Errorf("%w (%w): free some of its disk, and restart it", ErrFull, err)
 	}
-	var api *jetstream.APIError
-	if !errors.As(err, &api) {
-		return nil
-	}
-	says := func(text string) bool { return strings.Contains(api.Description, text) }
-	if says("no space") {
-		return fmt.Errorf("%w (%s): free some of its disk, and restart it", ErrFull, api.Description)
-	}
-	switch api.ErrorCode {
+	switch code(err) {
 	case codeAccountResources, codeResources, codeStorage, codeStreamMaxBytes, codeStoreFailed, codeNoPeers:
-		if says("insufficient") || says("exceed") {
-			return fmt.Errorf("%w (%s): %s", ErrFull, api.Description, MakeRoom)
+		if says(err, "insufficient") || says(err, "exceed") {
+			return fmt.Errorf("%w (%w): %s", ErrFull, err, makeRoom)
 		}
 		return nil
-	case jetstream.JSErrCodeStreamNameInUse: // Somebody has just created it.
+	case jetstream.JSErrCodeStreamNameInUse, codeDuplicateInHand: // Somebody is just doing the same.
 		return nil
 	}
-	if api.Code == 400 || api.Code == 404 || says("not supported") {
+	if api, ok := errors.AsType[*jetstream.APIError](err); ok && (api.Code == 400 || api.Code == 404) || says(err, "not supported") {
 		return err
 	}
 	return nil
 }
 
-// ErrUnavailable is wrapped by Retry's error when Patience runs out.
-var ErrUnavailable = errors.New("JetStream is not available")
+// Refused reports whether the fault lies with one message or its subject, so that
+// other messages can still be stored.
+func Refused(err error) bool {
+	return Final(err) != nil && !errors.Is(Final(err), ErrFull) && !errors.Is(err, nats.ErrConnectionClosed) &&
+		!errors.Is(err, jetstream.ErrJetStreamNotEnabled) && !errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount)
+}
 
 func giveUp(err error) error {
-	hint := "is the server up, with -js, and may this user reach $JS.API?"
+	hint := "is the server up, with -js?"
 	if strings.Contains(err.Error(), "peers") || strings.Contains(err.Error(), "insufficient") {
 		hint = "a cluster of fewer than three servers needs --replicas"
 	}

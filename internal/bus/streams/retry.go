@@ -27,7 +27,9 @@ func Forever(ctx context.Context, attempt func() error) error {
 
 // Do makes a request until it succeeds, fails for good, or Patience runs out.
 // That rides out a restart of the broker or the election of a leader.
-func Do(ctx context.Context, request func(context.Context) error) error {
+func (c *Client) Do(ctx context.Context, request func(context.Context) error) error {
+	ctx, stop := WatchDenials(ctx, c.Conn(), plumbing)
+	defer stop()
 	began := time.Now()
 	return Forever(ctx, func() error {
 		ctx, cancel := context.WithTimeout(ctx, Timeout)
@@ -41,8 +43,8 @@ func Do(ctx context.Context, request func(context.Context) error) error {
 }
 
 // Retry is Do for a request with a result.
-func Retry[T any](ctx context.Context, request func(context.Context) (T, error)) (result T, err error) {
-	err = Do(ctx, func(ctx context.Context) (err error) {
+func Retry[T any](ctx context.Context, c *Client, request func(context.Context) (T, error)) (result T, err error) {
+	err = c.Do(ctx, func(ctx context.Context) (err error) {
 		result, err = request(ctx)
 		return err
 	})

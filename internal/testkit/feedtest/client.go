@@ -2,12 +2,16 @@ package feedtest
 
 import (
 	"context"
+	"errors"
+	"strings"
 	"sync"
 	"testing"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/bus/streams"
 )
 
 // Connect returns a connection that is closed with the test.
@@ -139,4 +143,42 @@ func CheckWhole(tb testing.TB, messages []*feed.Message, tracks int) {
 			}
 		}
 	}
+}
+
+// Streams returns the client of Kinesix's streams.
+func Streams(tb testing.TB, nc *nats.Conn) *streams.Client {
+	tb.Helper()
+	js, err := streams.Open(tb.Context(), nc, 0)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return js
+}
+
+// EditStream changes a stream as an operator would.
+func EditStream(tb testing.TB, nc *nats.Conn, name string, edit func(*jetstream.StreamConfig)) {
+	tb.Helper()
+	js := Streams(tb, nc)
+	config := js.Info(name).Config
+	edit(&config)
+	if _, err := js.UpdateStream(tb.Context(), config); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// FillWithClips stores one large clip until the store is full, and returns how many
+// frames were acknowledged.
+func FillWithClips(tb testing.TB, nc *nats.Conn, source string) (frames int) {
+	tb.Helper()
+	p := Publisher(tb, nc, feed.PublisherOptions{Buffer: 100_000})
+	messages := Clip{Source: source, Run: "r", Frames: 2, Samples: 200}.Messages()
+	err := p.Write(tb.Context(), messages[0])
+	for m := messages[2]; err == nil && frames < 10_000; frames++ {
+		m.Frame = frames
+		err = p.Write(tb.Context(), m)
+	}
+	if !errors.Is(err, feed.ErrStoreFull) || !strings.Contains(err.Error(), "reduce remove") {
+		tb.Fatalf("overfilling the store: %v", err)
+	}
+	return int(p.Stats().Acknowledged) - 1
 }

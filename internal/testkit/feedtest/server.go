@@ -1,6 +1,7 @@
 package feedtest
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -24,7 +25,7 @@ type Server struct {
 }
 
 // StartServer starts the version that Kinesix embeds. The settings are lines of
-// its configuration file; those that begin with "max_file" go to JetStream.
+// its configuration file; those that begin with "jetstream." go to JetStream.
 func StartServer(tb testing.TB, settings ...string) *Server {
 	tb.Helper()
 	return startServer(tb, testbin.Path(tb, "internal/testkit/feedtest/natsserver"), settings)
@@ -39,23 +40,38 @@ func EachVersion(t *testing.T, test func(*testing.T, *Server), settings ...strin
 	})
 	t.Run("system", func(t *testing.T) {
 		t.Parallel()
-		for _, name := range []string{"nats-server", "/usr/sbin/nats-server"} {
-			if program, err := exec.LookPath(name); err == nil {
-				test(t, startServer(t, program, settings))
-				return
-			}
-		}
-		t.Skip("nats-server is not installed")
+		test(t, startServer(t, systemServer(t), settings))
 	})
+}
+
+func systemServer(tb testing.TB) string {
+	for _, name := range []string{"nats-server", "/usr/sbin/nats-server"} {
+		if program, err := exec.LookPath(name); err == nil {
+			return program
+		}
+	}
+	tb.Skip("nats-server is not installed")
+	return ""
 }
 
 // StartCluster starts three servers, and returns them with one URL for all.
 func StartCluster(tb testing.TB) (servers []*Server, url string) {
 	tb.Helper()
+	return startCluster(tb, testbin.Path(tb, "internal/testkit/feedtest/natsserver"))
+}
+
+// StartSystemCluster is StartCluster with the system's nats-server.
+func StartSystemCluster(tb testing.TB) (servers []*Server, url string) {
+	tb.Helper()
+	return startCluster(tb, systemServer(tb))
+}
+
+func startCluster(tb testing.TB, program string) (servers []*Server, url string) {
+	tb.Helper()
 	routes := []string{FreeHost(tb), FreeHost(tb), FreeHost(tb)}
 	var urls []string
 	for _, route := range routes {
-		s := StartServer(tb, fmt.Sprintf("cluster { name: test, listen: %q, routes: [nats://%s] }", route, strings.Join(routes, ", nats://")))
+		s := startServer(tb, program, []string{fmt.Sprintf("cluster { name: test, listen: %q, routes: [nats://%s] }", route, strings.Join(routes, ", nats://"))})
 		servers, urls = append(servers, s), append(urls, s.URL)
 	}
 	return servers, strings.Join(urls, ",")
@@ -70,8 +86,8 @@ func startServer(tb testing.TB, program string, settings []string) *Server {
 	}
 	general, jetStream := "", ""
 	for _, line := range settings {
-		if strings.HasPrefix(line, "max_file") {
-			jetStream += line + "\n"
+		if inner, ok := strings.CutPrefix(line, "jetstream."); ok {
+			jetStream += inner + "\n"
 		} else {
 			general += line + "\n"
 		}
@@ -89,6 +105,18 @@ func (s *Server) Start() {
 	s.tb.Helper()
 	s.process = Start(s.tb, exec.Command(s.program, "-c", s.config))
 	s.process.WaitForLog("Server is ready")
+}
+
+// Reconfigure replaces text in the settings, for the next Start.
+func (s *Server) Reconfigure(old, replacement string) {
+	s.tb.Helper()
+	config, err := os.ReadFile(s.config)
+	if err == nil {
+		err = os.WriteFile(s.config, bytes.Replace(config, []byte(old), []byte(replacement), 1), 0o600)
+	}
+	if err != nil {
+		s.tb.Fatal(err)
+	}
 }
 
 // Kill sends SIGKILL.

@@ -17,17 +17,11 @@ import (
 	"github.com/kinesix/kinesix/pipeline"
 )
 
-const (
-	streamName = "KINESIX_QUEUE"
-	subject    = "kinesix.queue.clips"
-	bucketName = "KINESIX_JOBS"
-)
-
 // Queue is the queue of clips on one broker.
 type Queue struct {
 	js      *streams.Client
 	stream  jetstream.Stream
-	records jetstream.KeyValue
+	records *streams.Bucket
 }
 
 // Open creates the queue, with so many replicas, if it is not there.
@@ -36,20 +30,19 @@ func Open(ctx context.Context, nc *nats.Conn, replicas int) (q *Queue, err error
 	if q.js, err = streams.Open(ctx, nc, replicas); err != nil {
 		return nil, err
 	}
-	q.stream, err = q.js.Ensure(ctx, jetstream.StreamConfig{
-		Name: streamName, Description: "Kinesix: clips waiting for a worker",
-		Subjects: []string{subject}, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew,
-	})
-	if err != nil {
+	if q.stream, err = q.js.Ensure(ctx, streams.Queue); err != nil {
 		return nil, err
 	}
-	q.records, err = q.js.Bucket(ctx, bucketName, "Kinesix: how each queued clip stands")
+	q.records, err = q.js.Bucket(ctx, streams.Jobs)
 	return q, err
 }
 
 // Submit queues the clips, to be run as p would run them, and returns how many
 // it has queued.
 func (q *Queue) Submit(ctx context.Context, p *pipeline.Pipeline, clips []Clip) (int, error) {
+	if err := q.js.CheckCluster(); err != nil {
+		return 0, err
+	}
 	now := time.Now().UTC()
 	for i, clip := range clips {
 		if err := q.submit(ctx, &job{Ticket{version, p.Options().Run, i, clip, now}, p.Description()}); err != nil {
@@ -73,14 +66,15 @@ func (q *Queue) submit(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	return streams.Do(ctx, func(ctx context.Context) error {
-		if _, err := q.js.Publish(ctx, subject, data, jetstream.WithMsgID(j.key())); err != nil {
-			return err
-		}
-		_, err := q.records.Update(ctx, j.key(), record, 0)
-		if errors.Is(err, jetstream.ErrKeyRevisionMismatch) { // A worker was quicker.
-			return nil
-		}
+	err = q.js.Store(ctx, streams.Queue, func(ctx context.Context) error {
+		_, err := q.js.Publish(ctx, streams.QueueSubject, data, jetstream.WithMsgID(j.key()))
 		return err
 	})
+	if err == nil {
+		_, err = q.records.Replace(ctx, j.key(), record, 0)
+	}
+	if errors.Is(err, jetstream.ErrKeyRevisionMismatch) { // A worker was quicker.
+		return nil
+	}
+	return err
 }

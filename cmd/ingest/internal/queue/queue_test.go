@@ -17,6 +17,7 @@ import (
 	"github.com/kinesix/kinesix/configs"
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters/texture"
+	"github.com/kinesix/kinesix/internal/bus/streams"
 	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 	"github.com/kinesix/kinesix/internal/testkit/scene"
 	"github.com/kinesix/kinesix/picture"
@@ -31,6 +32,7 @@ type bench struct {
 	nc    *nats.Conn
 	queue *Queue
 	dir   string
+	stall time.Duration
 	p     *pipeline.Pipeline
 }
 
@@ -44,7 +46,7 @@ func must[T any](value T, err error) T {
 func newBench(t *testing.T, server *feedtest.Server) *bench {
 	config := must(configs.Parse([]byte("bank: laguerre\nsamples: 3\nseed: 7\ngrid: 48\nmasks: [{x: 0, y: 0, width: 0.1, height: 0.2}]\n")))
 	nc := feedtest.Connect(t, server.URL)
-	return &bench{t, nc, must(Open(t.Context(), nc, 0)), t.TempDir(), must(pipeline.New(pipeline.Options{Config: config, Channels: true, Texture: texture.Shipped()}))}
+	return &bench{t, nc, must(Open(t.Context(), nc, 0)), t.TempDir(), time.Minute, must(pipeline.New(pipeline.Options{Config: config, Channels: true, Texture: texture.Shipped()}))}
 }
 
 func (b *bench) submit(paths ...string) {
@@ -83,7 +85,7 @@ func (f *faulty) Read(ctx context.Context, into *picture.Frame) error {
 
 func (b *bench) work(ctx context.Context, fault func(frame int) error) error {
 	return b.queue.Work(ctx, Worker{
-		Name: "w", Roots: must(NewRoots([]string{b.dir})), Jobs: 2, Tries: 2, Lease: time.Minute, UntilEmpty: true,
+		Name: "w", Roots: must(NewRoots([]string{b.dir})), Jobs: 2, Tries: 2, Lease: time.Minute, Stall: b.stall, UntilEmpty: true,
 		Open: func(context.Context, string) (pipeline.Source, error) { return play(fault), nil },
 		Publisher: func(ctx context.Context) (Publisher, error) {
 			return feed.NewPublisher(ctx, b.nc, feed.PublisherOptions{})
@@ -171,7 +173,7 @@ func TestDamagedClipIsNotTriedAgain(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, feedtest.StartServer(t))
 	b.submit(touch(b.dir, "a"))
-	if _, err := b.nc.Request(subject, []byte("not a job"), feedtest.Deadline); err != nil {
+	if _, err := b.nc.Request(streams.QueueSubject, []byte("not a job"), feedtest.Deadline); err != nil {
 		t.Fatal(err)
 	}
 	r := b.finish(func(frame int) error {
@@ -198,6 +200,24 @@ func TestClipThatKillsItsWorkersIsSetAside(t *testing.T) {
 	messages := feedtest.Stored(t, b.nc, feed.Subscription{})
 	if r.State != Failed || !strings.Contains(r.Error, "gone died") || len(messages) != 2 || messages[1].Error != r.Error {
 		t.Errorf("%+v; subscribers got %v", r, messages)
+	}
+}
+
+func TestStalledClipsGiveUpTheirSlots(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, feedtest.StartServer(t))
+	b.stall = time.Second
+	b.submit(touch(b.dir, "a"))
+	// Like a dead mount, the read takes no notice of being cancelled.
+	r := b.finish(func(frame int) error {
+		if frame == 5 {
+			<-t.Context().Done()
+		}
+		return nil
+	})[0]
+	messages := feedtest.Stored(t, b.nc, feed.Subscription{})
+	if end := messages[len(messages)-1]; r.State != Failed || r.Tries != 2 || !strings.Contains(r.Error, "no frame") || end.Error != r.Error {
+		t.Errorf("%+v; subscribers got %+v", r, end)
 	}
 }
 
@@ -233,7 +253,7 @@ func TestLeaseIsRenewedUntilFiveMinutesWithoutAFrame(t *testing.T) {
 		var count atomic.Int64
 		began, ticks := time.Now(), 0
 		time.AfterFunc(4*time.Minute-time.Millisecond, func() { count.Add(1) })
-		whileMoving(t.Context(), time.Second, &count, func(int) { ticks++ })
+		whileMoving(t.Context(), time.Second, 5*time.Minute, &count, func(int) { ticks++ })
 		if took := time.Since(began); took != 9*time.Minute || ticks != 9*60 {
 			t.Errorf("with a frame after four minutes, renewed %d times in %v", ticks, took)
 		}

@@ -52,7 +52,7 @@ func (t Ticket) record() Record {
 // load returns the job's record, which submit may not have written yet.
 func (q *Queue) load(ctx context.Context, t Ticket) (Record, uint64, error) {
 	record := t.record()
-	data, revision, err := q.js.Latest(ctx, q.records, record.key())
+	data, revision, err := q.records.Latest(ctx, record.key())
 	if err == nil && len(data) > 0 {
 		err = decode(data, &record)
 	}
@@ -72,7 +72,7 @@ func (q *Queue) save(ctx context.Context, record Record) error {
 		if err != nil || stored.State.Final() {
 			return err
 		}
-		_, err = streams.Retry(ctx, func(ctx context.Context) (uint64, error) { return q.records.Update(ctx, record.key(), data, revision) })
+		_, err = q.records.Replace(ctx, record.key(), data, revision)
 		if !errors.Is(err, jetstream.ErrKeyRevisionMismatch) {
 			return err
 		}
@@ -81,7 +81,7 @@ func (q *Queue) save(ctx context.Context, record Record) error {
 
 // Records returns the jobs of a run, or of all if run is empty, as submitted.
 func (q *Queue) Records(ctx context.Context, run string) ([]Record, error) {
-	byKey, err := streams.Retry(ctx, func(context.Context) (map[string]Record, error) { return q.read(ctx) })
+	byKey, err := streams.Retry(ctx, q.js, func(context.Context) (map[string]Record, error) { return q.read(ctx) })
 	maps.DeleteFunc(byKey, func(_ string, r Record) bool { return run != "" && r.Run != run })
 	return slices.SortedFunc(maps.Values(byKey), func(a, b Record) int {
 		return cmp.Or(a.Submitted.Compare(b.Submitted), cmp.Compare(a.Run, b.Run), cmp.Compare(a.Index, b.Index))
@@ -133,12 +133,12 @@ func (q *Queue) Wait(ctx context.Context, run string) ([]Record, error) {
 
 // Forget removes those of the records whose jobs have left the queue.
 func (q *Queue) Forget(ctx context.Context, records []Record) error {
-	stream, err := streams.Retry(ctx, func(ctx context.Context) (jetstream.Stream, error) { return q.js.Stream(ctx, "KV_"+bucketName) })
+	stream, err := q.js.Ensure(ctx, streams.Jobs)
 	for _, record := range records {
 		if err == nil && record.State.Final() {
 			// The bucket's own Delete would leave a marker, and needs room to store it.
-			err = streams.Do(ctx, func(ctx context.Context) error {
-				return stream.Purge(ctx, jetstream.WithPurgeSubject("$KV."+bucketName+"."+record.key()))
+			err = q.js.Do(ctx, func(ctx context.Context) error {
+				return stream.Purge(ctx, jetstream.WithPurgeSubject(q.records.Subject(record.key())))
 			})
 		}
 	}

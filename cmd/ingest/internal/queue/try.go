@@ -13,15 +13,14 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/kinesix/kinesix/feed"
-	"github.com/kinesix/kinesix/internal/bus/streams"
 	"github.com/kinesix/kinesix/pipeline"
 )
 
 const (
 	// retryDelay, times the tries so far, lets a passing fault pass.
 	retryDelay = time.Second
-	// stalled is how long a clip may give no frame before it is left to another worker.
-	stalled = 5 * time.Minute
+	// stopWait is how long a clip that is told to stop may take to do so.
+	stopWait = 2 * time.Second
 )
 
 // try is one worker's attempt at one job.
@@ -52,7 +51,7 @@ func (w *worker) take(ctx context.Context, msg jetstream.Msg) (err error) {
 		return errors.Join(err, msg.Nak())
 	}
 	if t.record.State.Final() { // Its worker died just before acknowledging it.
-		return streams.Do(ctx, msg.DoubleAck)
+		return t.js.Do(ctx, msg.DoubleAck)
 	}
 	if t.publisher, err = w.Publisher(ctx); err != nil {
 		return errors.Join(err, msg.Nak())
@@ -89,12 +88,46 @@ func (t *try) run(ctx context.Context) pipeline.Result {
 		return t.fail(ctx, err)
 	}
 
-	var renewing sync.WaitGroup
+	return t.analyse(ctx, p)
+}
+
+// analyse leaves a clip behind if it stalls. A read from a dead network mount
+// cannot be cancelled, and must not keep the worker's slot.
+func (t *try) analyse(ctx context.Context, p *pipeline.Pipeline) (result pipeline.Result) {
 	running, stop := context.WithCancel(ctx)
-	renewing.Go(func() { t.renew(running) })
-	defer renewing.Wait()
 	defer stop()
-	return p.Run(ctx, pipeline.Job{Source: t.job.Source, Path: t.job.Path, Open: t.open}, t)
+	var writing sync.Mutex
+	sink := pipeline.SinkFunc(func(_ context.Context, m *feed.Message) error {
+		writing.Lock()
+		defer writing.Unlock()
+		if err := running.Err(); err != nil {
+			return err
+		}
+		return t.Write(running, m)
+	})
+	ended := make(chan pipeline.Result, 1)
+	go func() {
+		ended <- p.Run(running, pipeline.Job{Source: t.job.Source, Path: t.job.Path, Open: t.open}, sink)
+		stop()
+	}()
+	t.renew(running)
+	stalled := running.Err() == nil
+	stop()
+	select {
+	case result = <-ended:
+	case <-time.After(stopWait):
+	}
+
+	writing.Lock()
+	defer writing.Unlock()
+	switch {
+	case stalled:
+		t.record.Frames = int(t.frames.Load())
+		return t.fail(ctx, fmt.Errorf("it gave no frame for %v", t.Stall))
+	case ctx.Err() != nil && result.Status != feed.Complete:
+		return pipeline.Result{Status: feed.Interrupted}
+	}
+	return result
 }
 
 func (t *try) open(ctx context.Context) (pipeline.Source, error) {
@@ -135,7 +168,7 @@ func (t *try) settledBy(status feed.Status) bool {
 func (t *try) renew(ctx context.Context) {
 	const longest = time.Second // whatever lease another worker has set since
 	record := t.record
-	whileMoving(ctx, min(t.Lease/4, longest), &t.frames, func(frames int) {
+	whileMoving(ctx, min(t.Lease/4, longest), t.Stall, &t.frames, func(frames int) {
 		_ = t.msg.InProgress()
 		if frames != record.Frames {
 			record.Frames = frames
@@ -146,9 +179,10 @@ func (t *try) renew(ctx context.Context) {
 	})
 }
 
-// whileMoving calls tick at intervals, until ctx ends or the count has stalled.
-func whileMoving(ctx context.Context, interval time.Duration, count *atomic.Int64, tick func(count int)) {
-	for last, moved := count.Load(), time.Now(); time.Since(moved) < stalled; tick(int(last)) {
+// whileMoving calls tick at intervals, until ctx ends or the count has stood
+// still for as long as stall.
+func whileMoving(ctx context.Context, interval, stall time.Duration, count *atomic.Int64, tick func(count int)) {
+	for last, moved := count.Load(), time.Now(); time.Since(moved) < stall; tick(int(last)) {
 		select {
 		case <-ctx.Done():
 			return
@@ -190,5 +224,5 @@ func (t *try) settle(ctx context.Context, result pipeline.Result) error {
 	if !t.record.State.Final() {
 		return t.msg.NakWithDelay(time.Duration(t.record.Tries) * retryDelay)
 	}
-	return streams.Do(ctx, t.msg.DoubleAck)
+	return t.js.Do(ctx, t.msg.DoubleAck)
 }

@@ -46,6 +46,8 @@ type Worker struct {
 	// Lease is how long after a worker's last sign of life its clip goes to another.
 	// The worker that started last sets it for all.
 	Lease time.Duration
+	// Stall is how long a clip may give no frame before the try fails.
+	Stall time.Duration
 	// UntilEmpty stops when no clip is waiting or running anywhere.
 	UntilEmpty bool
 	// Report is told how each try ended, and Warn of trouble that the worker rides
@@ -67,7 +69,7 @@ type worker struct {
 // with an error if the broker's store is full.
 func (q *Queue) Work(ctx context.Context, options Worker) (err error) {
 	w := &worker{Worker: options, Queue: q}
-	w.consumer, err = streams.Retry(ctx, func(ctx context.Context) (jetstream.Consumer, error) {
+	w.consumer, err = streams.Retry(ctx, q.js, func(ctx context.Context) (jetstream.Consumer, error) {
 		return q.stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
 			Durable: "workers", AckPolicy: jetstream.AckExplicitPolicy, AckWait: w.Lease, MaxAckPending: -1, MaxWaiting: 1 << 16,
 		})
@@ -85,12 +87,13 @@ func (q *Queue) Work(ctx context.Context, options Worker) (err error) {
 // serve runs one clip after another.
 func (w *worker) serve(ctx context.Context) error {
 	var lastWarned time.Time
-	for empty := false; !empty; {
+	for empty := false; !empty && ctx.Err() == nil; {
 		began := time.Now()
 		err := streams.Forever(ctx, func() (err error) {
 			switch empty, err = w.step(ctx); {
 			case err == nil || ctx.Err() != nil:
 			case errors.Is(err, streams.ErrFull), errors.Is(err, feed.ErrNewerSchema), errors.Is(err, nats.ErrConnectionClosed),
+				errors.Is(err, nats.ErrPermissionViolation), errors.Is(err, streams.ErrOldCluster),
 				w.UntilEmpty && time.Since(began) > streams.Patience:
 				return backoff.Permanent(err)
 			case time.Since(lastWarned) > streams.Patience:
@@ -99,10 +102,7 @@ func (w *worker) serve(ctx context.Context) error {
 			}
 			return err
 		})
-		if ctx.Err() != nil {
-			return nil
-		}
-		if err != nil {
+		if err != nil && ctx.Err() == nil {
 			return err
 		}
 	}
@@ -127,6 +127,10 @@ func (w *worker) step(ctx context.Context) (empty bool, err error) {
 	case err == nil:
 		return false, w.take(ctx, msg)
 	case errors.Is(err, nats.ErrTimeout):
+		// A request that is denied gets no answer either.
+		if denied := w.js.Conn().LastError(); errors.Is(denied, nats.ErrPermissionViolation) {
+			return false, denied
+		}
 		return false, nil
 	}
 	return false, fmt.Errorf("asking for a clip: %w", err)
@@ -135,7 +139,7 @@ func (w *worker) step(ctx context.Context) (empty bool, err error) {
 func (w *worker) empty(ctx context.Context) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, streams.Timeout)
 	defer cancel()
-	stream, err := w.js.Stream(ctx, streamName)
+	stream, err := w.js.Stream(ctx, streams.Queue)
 	if err != nil {
 		return false, fmt.Errorf("the queue: %w", err)
 	}

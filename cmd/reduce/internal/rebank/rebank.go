@@ -91,16 +91,22 @@ func (s *service) malformed(err error) {
 func (s *service) handle(ctx context.Context, m *feed.Message) error {
 	carries := slices.ContainsFunc(m.Samples, func(s feed.Sample) bool { return s.Channels != nil })
 	bank, err := s.Bank(m.Model)
-	if err != nil && carries {
+	switch {
+	case err != nil && carries:
 		s.counts.Unsuited++
 		s.Skipped(fmt.Errorf("%s: %w", m.Source, err))
+	case err == nil && bank.ID() != m.Bank:
+		return s.republish(ctx, m, bank, carries)
 	}
-	if err != nil || bank.ID() == m.Bank {
-		return nil
-	}
+	return nil
+}
 
+func (s *service) republish(ctx context.Context, m *feed.Message, bank *filters.Bank, carries bool) error {
 	key := m.Track()
 	track := s.tracks.get(key)
+	if m.Type == feed.TypeEnd && m.Status == feed.Complete && track.Frames < m.Frames {
+		m.Status, m.Error = feed.Damaged, fmt.Sprintf("%d frames could not be read or reduced", m.Frames-track.Frames)
+	}
 	bare := len(m.Samples) > 0 && !carries && !track.Open
 	if bare {
 		s.counts.Bare++
@@ -108,7 +114,7 @@ func (s *service) handle(ctx context.Context, m *feed.Message) error {
 		s.malformed(fmt.Errorf("%s, frame %d: %w", m.Source, m.Frame, err))
 		return nil
 	}
-	err = track.Pass(m, carries, func(m *feed.Message) error {
+	err := track.Pass(m, carries, func(m *feed.Message) error {
 		m.Bank, m.Frames = bank.ID(), track.Frames
 		err := s.publisher.Write(ctx, m)
 		if err == nil && m.Type == feed.TypeFrame {

@@ -76,7 +76,7 @@ func TestWhatCannotBeReducedIsCountedAndSkipped(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	got := feedtest.Stored(t, nc, feed.Subscription{Bank: "mean"})
-	if len(got) != 6 || got[3].Missed != 1 || got[5].Frames != 4 {
+	if len(got) != 6 || got[3].Missed != 1 || got[5].Frames != 4 || got[5].Status != feed.Damaged {
 		t.Errorf("want the faulty clip alone, less its frame 2; got %d messages", len(got))
 	}
 

@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -12,24 +13,19 @@ import (
 	"time"
 )
 
-// After one failed write a stream takes no more, not even a removal, and the
-// server measures the disk only when it starts. So the broker keeps some disk in
-// reserve, and recovers from a full one by letting that go and starting again.
-// The new server then refuses messages with a clear error, and has room to remove some.
+// After one failed write a stream takes no more, not even a removal. So the broker
+// keeps some disk in reserve, and recovers from a full one by letting that go and
+// starting again. The new server then refuses messages with a clear error, and has
+// room to remove some.
 const (
 	reserveFile = "reserve"
 	maxReserve  = 8 << 20
-	// remeasure is the least time between restarts that only look for more room.
-	remeasure = 10 * time.Second
 )
 
 // keepReserve sets aside a share of the room that is left. Failing to is no fault.
 func (r *running) keepReserve() {
-	status, err := r.Jsz(nil)
-	if err != nil {
-		return
-	}
-	size := min(maxReserve, (status.Config.MaxStore-int64(status.Store))/8)
+	store, free, _ := r.room()
+	size := min(maxReserve, min(store, free)/8)
 	if info, err := os.Stat(r.home.File(reserveFile)); size <= 0 || err == nil && info.Size() >= size {
 		return
 	}
@@ -49,20 +45,21 @@ func (r *running) watch(ctx context.Context, done func() bool) error {
 	return nil
 }
 
-// mend restarts the server if its store has failed, or is full and the disk may
-// have room again. Clients reconnect and resend.
+// mend restarts the server if its store has failed, and clients reconnect and
+// resend. Otherwise it passes on any room that the disk has gained.
 func (r *running) mend() error {
-	failed := r.log.writeFailed.Load() || !r.JetStreamEnabled()
-	full := r.log.limitReached.Swap(false) && r.options.JetStreamMaxStore == 0 && time.Since(r.started) > remeasure
-	if !failed && !full {
-		return nil
+	if !r.log.writeFailed.Load() && r.JetStreamEnabled() {
+		if time.Since(r.measured) < remeasure {
+			return nil
+		}
+		size, _, err := r.room()
+		return cmp.Or(err, r.allow(size))
 	}
+	_ = r.home.Dismiss() // start does so again, and reports a failure.
 	r.Shutdown()
 	r.WaitForShutdown()
-	if failed {
-		_ = os.Remove(r.home.File(reserveFile)) // It may be gone already.
-	}
-	next, err := start(r.home, r.options)
+	_ = os.Remove(r.home.File(reserveFile)) // It may be gone already.
+	next, err := start(r.settings)
 	if err == nil {
 		*r = *next
 	}
@@ -71,15 +68,12 @@ func (r *running) mend() error {
 
 // problemLog passes on the server's errors, which are also its only word of a full
 // disk, and drops its chatter.
-type problemLog struct{ writeFailed, limitReached atomic.Bool }
+type problemLog struct{ writeFailed atomic.Bool }
 
 func (l *problemLog) Errorf(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
-	switch lower := strings.ToLower(text); {
-	case strings.Contains(lower, "write error"):
+	if strings.Contains(strings.ToLower(text), "write error") {
 		l.writeFailed.Store(true)
-	case strings.Contains(lower, "resource limits exceeded"):
-		l.limitReached.Store(true)
 	}
 	log.Print("broker: ", text)
 }

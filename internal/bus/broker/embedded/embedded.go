@@ -2,6 +2,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,9 +36,9 @@ func (c *Command) Run(ctx context.Context) error {
 	if mine, err := lock.TryLock(); !mine {
 		return err
 	}
-	s, err := start(home, &server.Options{Host: "127.0.0.1", Port: server.DEFAULT_PORT})
+	s, err := start(settings{home: home, host: "127.0.0.1", port: server.DEFAULT_PORT})
 	if errors.Is(err, errPort) {
-		s, err = start(home, &server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT})
+		s, err = start(settings{home: home, host: "127.0.0.1", port: server.RANDOM_PORT})
 	}
 	if err != nil {
 		return err
@@ -57,9 +58,9 @@ func (c *Command) Run(ctx context.Context) error {
 // Listen runs the embedded broker inside this process, on a host and port that
 // other machines may reach, until stop is called. Beyond loopback it needs the
 // user and password, or the token, of login. It takes the store over from a
-// detached broker; this user's commands follow without being told the password.
+// detached broker; this user's commands follow with their own token.
 func Listen(ctx context.Context, hostPort string, login broker.Flags) (stop func(), err error) {
-	options, err := listenOptions(hostPort, login.Resolved())
+	options, err := listenSettings(hostPort, login.Resolved())
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +86,8 @@ func Listen(ctx context.Context, hostPort string, login broker.Flags) (stop func
 		}
 		return nil, errors.Join(fmt.Errorf("process %d is already serving the store in %s", previous.PID, home), previousErr)
 	}
-	s, err := start(home, options)
+	options.home = home
+	s, err := start(options)
 	if err != nil {
 		lock.Close()
 		return nil, err
@@ -103,25 +105,20 @@ func Listen(ctx context.Context, hostPort string, login broker.Flags) (stop func
 	}, nil
 }
 
-func listenOptions(hostPort string, login broker.Flags) (*server.Options, error) {
+// ErrAddress is wrapped by Listen's error if it was asked for what can never work.
+var ErrAddress = errors.New("the broker's address")
+
+func listenSettings(hostPort string, login broker.Flags) (settings, error) {
 	address, err := net.ResolveTCPAddr("tcp", hostPort)
 	if err != nil {
-		return nil, fmt.Errorf("the broker's address must be like 0.0.0.0:4222: %w", err)
+		return settings{}, fmt.Errorf("%w must be like 0.0.0.0:4222: %w", ErrAddress, err)
 	}
-	options := &server.Options{Port: address.Port}
-	if address.Port == 0 {
-		options.Port = server.RANDOM_PORT
+	if !address.IP.IsLoopback() && login.Token == "" && (login.User == "" || login.Password == "") {
+		return settings{}, fmt.Errorf("%w %s needs credentials: set NATS_USER and NATS_PASSWORD, or NATS_TOKEN", ErrAddress, hostPort)
 	}
+	s := settings{port: cmp.Or(address.Port, server.RANDOM_PORT), login: login}
 	if address.IP != nil {
-		options.Host = address.IP.String()
+		s.host = address.IP.String()
 	}
-	switch {
-	case login.Token != "":
-		options.Authorization = login.Token
-	case login.User != "" && login.Password != "":
-		options.Username, options.Password = login.User, login.Password
-	case !address.IP.IsLoopback():
-		return nil, fmt.Errorf("a broker on %s needs credentials: set NATS_USER and NATS_PASSWORD, or NATS_TOKEN", hostPort)
-	}
-	return options, nil
+	return s, nil
 }

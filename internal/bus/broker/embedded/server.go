@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,75 +11,86 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/kinesix/kinesix/internal/bus/broker"
 )
 
-const (
-	// storeVersion is that of the folder's layout and of the streams in it.
-	storeVersion = 1
-	// limitVariable caps the store, which otherwise may take 75% of the free disk.
-	limitVariable = "KINESIX_STORE_LIMIT"
-)
+// storeVersion is that of the folder's layout and of the streams in it.
+const storeVersion = 1
 
 var errPort = errors.New("cannot listen")
+
+// settings are those of one broker, through any restarts of its server.
+type settings struct {
+	home broker.Home
+	host string
+	port int
+	// login is accepted as well as this user's token.
+	login broker.Flags
+}
 
 // running is a server that has recorded its address.
 type running struct {
 	*server.Server
-	home    broker.Home
-	options *server.Options
-	log     *problemLog
-	started time.Time
+	settings
+	log *problemLog
+	// limit is the user's for the store, if any, and allowed is the one in force.
+	limit, allowed int64
+	measured       time.Time
 }
 
 // start needs the Home's StoreLock to be held.
-func start(home broker.Home, options *server.Options) (*running, error) {
-	if err := checkVersion(home.File("version")); err != nil {
+func start(s settings) (r *running, err error) {
+	r = &running{settings: s, log: new(problemLog)}
+	// Until now, anybody may have had the port that is recorded.
+	if err := cmp.Or(s.home.Dismiss(), checkVersion(s.home.File("version"))); err != nil {
 		return nil, err
 	}
-	if text := os.Getenv(limitVariable); text != "" {
-		limit, err := humanize.ParseBytes(text)
-		if err != nil {
-			return nil, fmt.Errorf("%s=%s is not a size such as 20GB", limitVariable, text)
-		}
-		options.JetStreamMaxStore = int64(limit)
+	if r.limit, err = storeLimit(); err != nil {
+		return nil, err
 	}
-	options.JetStream, options.StoreDir, options.NoSigs = true, string(home), true
-	s, err := server.NewServer(options.Clone())
+	door := &doorkeeper{login: s.login, open: make(chan struct{})}
+	if door.token, err = s.home.Token(broker.TokenName); err != nil {
+		return nil, err
+	}
+	r.Server, err = server.NewServer(&server.Options{
+		Host: s.host, Port: s.port, NoSigs: true, CustomClientAuthentication: door,
+		JetStream: true, StoreDir: string(s.home), JetStreamMaxStore: unlimited,
+	})
 	if err != nil {
 		return nil, err
 	}
-	problems := new(problemLog)
-	s.SetLogger(problems, false, false)
-	s.Start()
-
-	listening, ok := s.Addr().(*net.TCPAddr)
-	switch {
-	case !s.JetStreamEnabled():
-		err = fmt.Errorf("cannot open the store in %s", home)
-	case !ok:
-		err = fmt.Errorf("%w on %s:%d", errPort, options.Host, options.Port)
-	default:
-		local := *listening
-		if local.IP.IsUnspecified() {
-			local.IP = net.IPv4(127, 0, 0, 1)
-		}
-		err = home.Record(broker.Address{
-			Host: local.String(), ID: s.ID(), PID: os.Getpid(),
-			User: options.Username, Password: options.Password, Token: options.Authorization,
-		})
-	}
+	r.SetLogger(r.log, false, false)
+	r.Start()
+	err = r.open(door.token)
+	close(door.open)
 	if err != nil {
-		s.Shutdown()
+		r.Shutdown()
+		r.WaitForShutdown()
 		return nil, err
 	}
-	options.Port = listening.Port
-	r := &running{s, home, options, problems, time.Now()}
-	r.keepReserve()
 	return r, nil
+}
+
+// open prepares the store, and then tells clients where to come.
+func (r *running) open(token string) error {
+	listening, ok := r.Addr().(*net.TCPAddr)
+	switch {
+	case !r.JetStreamEnabled():
+		return fmt.Errorf("cannot open the store in %s", r.home)
+	case !ok:
+		return fmt.Errorf("%w on %s:%d", errPort, r.host, r.port)
+	}
+	r.keepReserve()
+	if err := r.shareOut(token); err != nil {
+		return err
+	}
+	local := *listening
+	if r.port = local.Port; local.IP.IsUnspecified() {
+		local.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return r.home.Record(broker.Address{Host: local.String(), ID: r.ID(), PID: os.Getpid(), Token: token})
 }
 
 func (r *running) dismissed() bool {

@@ -1,0 +1,199 @@
+package streams
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// Every stream has a max_bytes, which the server reserves, so that none can take
+// another's room. Those that must not evict are given more as they fill, while the
+// server has any left. A description ends with the limit that Kinesix set, so a
+// limit that differs is the operator's, and is never changed.
+const (
+	beingSized = " (being sized)"
+	sizedNote  = " (sized to %d bytes)"
+
+	smallest = 1 << 16
+	// firstLiveBytes was the most that version 0.1.0 gave to Live. It gave a power
+	// of two, gave the others no limit, and left no note.
+	firstLiveBytes = 1 << 30
+)
+
+func (d definition) evicts() bool { return d.Discard == jetstream.DiscardOld }
+
+func (d definition) share(store int64) int64 { return max(smallest, min(store/d.parts, d.most)) }
+
+// unsized reports whether the stream is new, or as version 0.1.0 made it.
+func (d definition) unsized(config jetstream.StreamConfig) bool {
+	first := int64(-1)
+	if d.Name == Live {
+		first = firstLiveBytes
+	}
+	return config.Description == d.Description+beingSized ||
+		config.Description == d.Description && config.MaxBytes == first && config.Discard == d.Discard
+}
+
+// sized reports whether the stream has the limit that Kinesix gave it.
+func (d definition) sized(config jetstream.StreamConfig) bool {
+	return config.Description == d.Description+fmt.Sprintf(sizedNote, config.MaxBytes)
+}
+
+func (c *Client) setLimit(ctx context.Context, d definition, config jetstream.StreamConfig, bytes int64) error {
+	config.MaxBytes, config.Description = bytes, d.Description+fmt.Sprintf(sizedNote, bytes)
+	_, err := c.UpdateStream(ctx, config)
+	return err
+}
+
+// raise sets a stream's limit to a base and as much of extra as the server allows,
+// found by halving. It returns how much that was.
+func (c *Client) raise(ctx context.Context, d definition, base func(*jetstream.StreamInfo) int64, extra int64) (int64, error) {
+	for ; ; extra /= 2 {
+		err := c.Do(ctx, func(ctx context.Context) error {
+			stream, err := c.Stream(ctx, d.Name)
+			if err != nil {
+				return err
+			}
+			return c.setLimit(ctx, d, stream.CachedInfo().Config, base(stream.CachedInfo())+extra)
+		})
+		if !errors.Is(err, ErrFull) || extra/2 < smallest {
+			return extra, err
+		}
+	}
+}
+
+func held(info *jetstream.StreamInfo) int64  { return int64(info.State.Bytes) }
+func limit(info *jetstream.StreamInfo) int64 { return info.Config.MaxBytes }
+
+// provide creates the streams that are not there, and gives a share to those that
+// have none. It returns what went wrong with each.
+func (c *Client) provide(ctx context.Context) map[string]error {
+	failures := map[string]error{}
+	unlock, err := c.lockLimits(ctx)
+	if err == nil { // Without the lock, at worst two clients that start at once get small shares.
+		defer unlock()
+	}
+	store := int64(4 * firstLiveBytes)
+	for _, d := range definitions {
+		if errors.Is(err, ErrUnavailable) {
+			failures[d.Name] = err
+			continue
+		}
+		var stream jetstream.Stream
+		switch stream, err = c.findOrCreate(ctx, d); {
+		case err != nil:
+		case d.Name == Live:
+			store, err = c.sizeLive(ctx, d, stream.CachedInfo(), store)
+		case d.unsized(stream.CachedInfo().Config):
+			_, err = c.raise(ctx, d, held, d.share(store))
+		}
+		failures[d.Name] = err
+	}
+	return failures
+}
+
+// sizeLive returns the size of the store, or a guess. A server does not tell its
+// clients that, but refuses a limit that would not fit.
+func (c *Client) sizeLive(ctx context.Context, d definition, info *jetstream.StreamInfo, guess int64) (store int64, err error) {
+	if !d.unsized(info.Config) {
+		if limit(info) > 0 {
+			return min(limit(info), d.most) * d.parts, nil
+		}
+		return guess, nil
+	}
+	trial := info.Config
+	trial.Description = d.Description + beingSized
+	for trial.MaxBytes = d.most * d.parts; ; trial.MaxBytes /= 2 {
+		err := c.Do(ctx, func(ctx context.Context) error {
+			_, err := c.UpdateStream(ctx, trial)
+			return err
+		})
+		if err == nil {
+			break
+		}
+		if !errors.Is(err, ErrFull) || trial.MaxBytes/2 < max(smallest, held(info)) {
+			return guess, err
+		}
+	}
+	store = trial.MaxBytes
+	return store, c.Do(ctx, func(ctx context.Context) error {
+		return c.setLimit(ctx, d, trial, max(d.share(store), held(info), limit(info)))
+	})
+}
+
+// Grow follows an error from storing in a stream. It gives the stream more room if
+// that is what it lacks, and reports whether to try again.
+func (c *Client) Grow(ctx context.Context, name string, cause error) bool {
+	d := definitionOf(name)
+	if d.evicts() || !says(cause, "maximum bytes exceeded") {
+		return false
+	}
+	before, err := c.find(ctx, name)
+	if err != nil || !d.sized(before.CachedInfo().Config) {
+		return false
+	}
+	unlock, err := c.lockLimits(ctx)
+	if err == nil {
+		defer unlock()
+	} else if name != Subscribers { // The lock itself may have found no room.
+		return false
+	}
+	// Half the limit is enough to keep this rare. Another client may just have added it.
+	was := limit(before.CachedInfo())
+	_, err = c.raise(ctx, d, limit, max(was/2, smallest))
+	if err != nil {
+		now, err := c.find(ctx, name)
+		return err == nil && limit(now.CachedInfo()) > was
+	}
+	return true
+}
+
+// Store is Do for a request that stores a message in a stream.
+func (c *Client) Store(ctx context.Context, stream string, request func(context.Context) error) error {
+	for {
+		if err := c.Do(ctx, request); !c.Grow(ctx, stream, err) {
+			return err
+		}
+	}
+}
+
+// Room is what a broker has for its streams.
+type Room struct {
+	// Store is the size to share out, and Free the part of the disk that is unused.
+	Store, Free int64
+	// Evict lets streams of recent history give up messages to fit.
+	Evict bool
+}
+
+// Fit is for a broker that no client has reached yet, and whose own limit is not
+// in the way. It shares the store out afresh, creating what is not there.
+func Fit(ctx context.Context, nc *nats.Conn, room Room) error {
+	js, err := jetstream.New(nc)
+	if err != nil {
+		return err
+	}
+	c := &Client{JetStream: js}
+	for _, d := range definitions {
+		stream, err := c.findOrCreate(ctx, d)
+		if err != nil {
+			return fmt.Errorf("stream %s: %w", d.Name, err)
+		}
+		info, want := stream.CachedInfo(), d.share(room.Store)
+		want = min(want, held(info)+d.share(room.Free)) // Only what the disk has can be promised.
+		if !room.Evict || !d.evicts() {
+			want = max(want, held(info))
+		}
+		now := limit(info)
+		firstAndTooLarge := d.Name == Live && info.Config.Description == d.Description && now > want && firstLiveBytes%now == 0
+		// The free disk changes a little all the time.
+		if d.unsized(info.Config) || firstAndTooLarge && room.Evict || d.sized(info.Config) && (now > want+want/8 || now < want-want/8) {
+			if err := c.setLimit(ctx, d, info.Config, want); err != nil {
+				return fmt.Errorf("stream %s: %w", d.Name, err)
+			}
+		}
+	}
+	return nil
+}
