@@ -1,10 +1,12 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -63,11 +65,46 @@ func loadCheckpoint(ctx context.Context, js *streams.Client, options *Subscripti
 	if err != nil {
 		return nil, fmt.Errorf("the checkpoint of subscriber %q: %w", name, err)
 	}
+	if len(data) == 0 && !options.Replay && options.Since.IsZero() {
+		if err := c.inherit(ctx); err != nil {
+			return nil, fmt.Errorf("the checkpoints of subscriber %q: %w", name, err)
+		}
+	}
 	if c.Selection != "" && c.Selection != selection {
 		return nil, fmt.Errorf("%w: %q has read %s, and cannot go back for %s; choose another name", ErrOtherSelection, name, c.Selection, selection)
 	}
 	c.Version, c.Name, c.Selection, c.Owner, c.revision = checkpointVersion, name, selection, NewRun(), revision
 	return c, nil
+}
+
+// inherit follows a change in the number of shards. A new shard begins where the
+// slowest of those used last had got to, so that it misses nothing.
+func (c *checkpoint) inherit(ctx context.Context) error {
+	name, _, _ := strings.Cut(c.key, ".")
+	keys, err := c.bucket.KeysLike(ctx, name+".*")
+	if err != nil {
+		return err
+	}
+	count := func(key string) string { return key[strings.LastIndexByte(key, '-'):] }
+	byCount, latest, newest := map[string][]checkpoint{}, "", uint64(0)
+	for _, key := range keys {
+		var other checkpoint
+		data, revision, err := c.bucket.Latest(ctx, key)
+		if err = cmp.Or(err, other.decode(data)); err != nil {
+			return err
+		}
+		if byCount[count(key)] = append(byCount[count(key)], other); count(key) != count(c.key) && revision > newest {
+			latest, newest = count(key), revision
+		}
+	}
+	for _, other := range byCount[latest] {
+		for stream, theirs := range other.Streams {
+			if ours, ok := c.Streams[stream]; !ok || theirs.After.Sequence < ours.After.Sequence {
+				c.Streams[stream] = streamCheckpoint{After: theirs.After}
+			}
+		}
+	}
+	return nil
 }
 
 func (c *checkpoint) decode(data []byte) error {

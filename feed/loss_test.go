@@ -2,6 +2,7 @@ package feed_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -105,4 +106,29 @@ func TestDurableNameBelongsToOneSelection(t *testing.T) {
 		}
 	}
 	feedtest.Stored(t, nc, feed.Subscription{Durable: "d", Sources: []string{"b", "a", "b"}})
+}
+
+func TestChangingTheNumberOfShardsMissesNothing(t *testing.T) {
+	t.Parallel()
+	nc := feedtest.Connect(t, feedtest.StartServer(t).URL)
+	run := func(shards int) (got []*feed.Message) {
+		for i := range shards {
+			s, err := feed.Subscribe(t.Context(), nc, feed.Subscription{Durable: "d", StopAtEnd: true, Shard: feed.Shard{Index: i, Count: shards}})
+			if err == nil {
+				err = s.Each(t.Context(), func(m *feed.Message) error { got = append(got, m); return nil })
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		return got
+	}
+	feedtest.Publish(t, nc, clip("before", 2)...)
+	same(t, nil, run(2))
+	for _, shards := range []int{3, 1} {
+		for i := range 6 {
+			feedtest.Publish(t, nc, clip(fmt.Sprint(shards, "_", i), 2)...)
+		}
+		feedtest.CheckWhole(t, run(shards), 6)
+	}
 }

@@ -26,6 +26,7 @@ type sender struct {
 
 	js     jetstream.JetStream // with pending messages of its own
 	ready  bool                // the stream is thought to be there
+	credit int64               // bytes that may be sent before the stream's room is looked at
 	denied map[string]loss     // by subject
 }
 
@@ -52,9 +53,10 @@ func (s *sender) run(ctx context.Context) (err error) {
 
 // deliver sends the batch, and then what is left of it, until nothing is.
 func (s *sender) deliver(ctx context.Context, batch []*outgoing) error {
+	s.keepRoom(ctx, batch)
 	lastHeard := time.Now()
 	return streams.Forever(ctx, func() (err error) {
-		for len(batch) > 0 && (err == nil || s.client.Grow(ctx, s.stream, err)) {
+		for len(batch) > 0 && (err == nil || s.client.MadeRoom(ctx, s.stream, len(batch[0].Data), err)) {
 			before := len(batch)
 			err = s.send(ctx, batch)
 			if batch = slices.DeleteFunc(batch, func(m *outgoing) bool { return m.done }); len(batch) < before {
@@ -74,6 +76,27 @@ func (s *sender) deliver(ctx context.Context, batch []*outgoing) error {
 		}
 		return err
 	})
+}
+
+// keepRoom has the stream of clips grow before it is full. A sender uses only a
+// little of the room that it saw, since others are filling it too.
+func (s *sender) keepRoom(ctx context.Context, batch []*outgoing) {
+	if s.stream != streams.Clips {
+		return
+	}
+	bytes := 0
+	for _, m := range batch {
+		bytes += len(m.Data)
+	}
+	if s.credit -= int64(bytes); s.credit < 0 {
+		ctx, cancel := context.WithTimeout(ctx, streams.Timeout)
+		defer cancel()
+		const most = 4 << 20
+		free, ours := s.client.KeepRoom(ctx, s.stream, bytes)
+		if s.credit = most; ours {
+			s.credit = min(free/8, most)
+		}
+	}
 }
 
 // send makes one attempt, marks the messages that are done, and returns the first

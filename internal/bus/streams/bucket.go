@@ -41,9 +41,27 @@ func (b *Bucket) Latest(ctx context.Context, key string) (value []byte, revision
 	return msg.Data, msg.Sequence, err
 }
 
+// KeysLike lists the keys that match a pattern such as "name.*".
+func (b *Bucket) KeysLike(ctx context.Context, pattern string) (keys []string, err error) {
+	info, err := Retry(ctx, b.client, func(ctx context.Context) (*jetstream.StreamInfo, error) {
+		stream, err := b.client.Stream(ctx, b.stream)
+		if err != nil {
+			return nil, err
+		}
+		return stream.Info(ctx, jetstream.WithSubjectFilter(b.Subject(pattern)))
+	})
+	if err != nil {
+		return nil, err
+	}
+	for subject := range info.State.Subjects {
+		keys = append(keys, strings.TrimPrefix(subject, b.Subject("")))
+	}
+	return keys, nil
+}
+
 // Replace is Update, retried, and with more room if the bucket needs it.
 func (b *Bucket) Replace(ctx context.Context, key string, value []byte, revision uint64) (next uint64, err error) {
-	err = b.client.Store(ctx, b.stream, func(ctx context.Context) (err error) {
+	err = b.client.Store(ctx, b.stream, len(value), func(ctx context.Context) (err error) {
 		next, err = b.Update(ctx, key, value, revision)
 		return err
 	})

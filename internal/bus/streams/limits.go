@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -59,8 +58,11 @@ func (c *Client) raise(ctx context.Context, d definition, base func(*jetstream.S
 			}
 			return c.setLimit(ctx, d, stream.CachedInfo().Config, base(stream.CachedInfo())+extra)
 		})
+		if err == nil {
+			return extra, nil
+		}
 		if !errors.Is(err, ErrFull) || extra/2 < smallest {
-			return extra, err
+			return 0, err
 		}
 	}
 }
@@ -122,78 +124,4 @@ func (c *Client) sizeLive(ctx context.Context, d definition, info *jetstream.Str
 	return store, c.Do(ctx, func(ctx context.Context) error {
 		return c.setLimit(ctx, d, trial, max(d.share(store), held(info), limit(info)))
 	})
-}
-
-// Grow follows an error from storing in a stream. It gives the stream more room if
-// that is what it lacks, and reports whether to try again.
-func (c *Client) Grow(ctx context.Context, name string, cause error) bool {
-	d := definitionOf(name)
-	if d.evicts() || !says(cause, "maximum bytes exceeded") {
-		return false
-	}
-	before, err := c.find(ctx, name)
-	if err != nil || !d.sized(before.CachedInfo().Config) {
-		return false
-	}
-	unlock, err := c.lockLimits(ctx)
-	if err == nil {
-		defer unlock()
-	} else if name != Subscribers { // The lock itself may have found no room.
-		return false
-	}
-	// Half the limit is enough to keep this rare. Another client may just have added it.
-	was := limit(before.CachedInfo())
-	_, err = c.raise(ctx, d, limit, max(was/2, smallest))
-	if err != nil {
-		now, err := c.find(ctx, name)
-		return err == nil && limit(now.CachedInfo()) > was
-	}
-	return true
-}
-
-// Store is Do for a request that stores a message in a stream.
-func (c *Client) Store(ctx context.Context, stream string, request func(context.Context) error) error {
-	for {
-		if err := c.Do(ctx, request); !c.Grow(ctx, stream, err) {
-			return err
-		}
-	}
-}
-
-// Room is what a broker has for its streams.
-type Room struct {
-	// Store is the size to share out, and Free the part of the disk that is unused.
-	Store, Free int64
-	// Evict lets streams of recent history give up messages to fit.
-	Evict bool
-}
-
-// Fit is for a broker that no client has reached yet, and whose own limit is not
-// in the way. It shares the store out afresh, creating what is not there.
-func Fit(ctx context.Context, nc *nats.Conn, room Room) error {
-	js, err := jetstream.New(nc)
-	if err != nil {
-		return err
-	}
-	c := &Client{JetStream: js}
-	for _, d := range definitions {
-		stream, err := c.findOrCreate(ctx, d)
-		if err != nil {
-			return fmt.Errorf("stream %s: %w", d.Name, err)
-		}
-		info, want := stream.CachedInfo(), d.share(room.Store)
-		want = min(want, held(info)+d.share(room.Free)) // Only what the disk has can be promised.
-		if !room.Evict || !d.evicts() {
-			want = max(want, held(info))
-		}
-		now := limit(info)
-		firstAndTooLarge := d.Name == Live && info.Config.Description == d.Description && now > want && firstLiveBytes%now == 0
-		// The free disk changes a little all the time.
-		if d.unsized(info.Config) || firstAndTooLarge && room.Evict || d.sized(info.Config) && (now > want+want/8 || now < want-want/8) {
-			if err := c.setLimit(ctx, d, info.Config, want); err != nil {
-				return fmt.Errorf("stream %s: %w", d.Name, err)
-			}
-		}
-	}
-	return nil
 }

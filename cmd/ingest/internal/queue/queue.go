@@ -66,7 +66,7 @@ func (q *Queue) submit(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	err = q.js.Store(ctx, streams.Queue, func(ctx context.Context) error {
+	err = q.js.Store(ctx, streams.Queue, len(data), func(ctx context.Context) error {
 		_, err := q.js.Publish(ctx, streams.QueueSubject, data, jetstream.WithMsgID(j.key()))
 		return err
 	})

@@ -57,6 +57,7 @@ func start(s settings) (r *running, err error) {
 	r.Server, err = server.NewServer(&server.Options{
 		Host: s.host, Port: s.port, NoSigs: true, CustomClientAuthentication: door,
 		JetStream: true, StoreDir: string(s.home), JetStreamMaxStore: unlimited,
+		SyncInterval: time.Second, // By default a power cut can take two minutes of acknowledged messages.
 	})
 	if err != nil {
 		return nil, err
