@@ -34,9 +34,10 @@ func TestPostsAreStoredOnceAndInOrderThroughARestart(t *testing.T) {
 		nc := feedtest.Connect(t, server.URL)
 		p, want := feedtest.Publisher(t, nc, feed.PublisherOptions{}), map[string][]int{}
 		for n := range 100 {
-			if n == 40 {
+			switch n {
+			case 40:
 				server.Kill()
-			} else if n == 60 {
+			case 60:
 				server.Start()
 			}
 			for _, source := range []string{"door", "yard", "door"} {

@@ -11,7 +11,7 @@ import (
 )
 
 func TestSecretsGoOnlyWhereOthersCannotRead(t *testing.T) {
-	open := must(os.MkdirTemp("/tmp", "kinesix"))
+	open := must(os.MkdirTemp("/tmp", "kinesix")) //nolint:usetesting // TMPDIR may lie in a closed folder.
 	defer os.RemoveAll(open)
 	create := func(folder, file os.FileMode) *os.File {
 		f := must(os.CreateTemp(open, "log"))

@@ -98,7 +98,7 @@ func (r *reading) step(s Step) {
 func (r *reading) refresh(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
-	stream, err := r.Client.Stream(ctx, r.Range.Stream)
+	stream, err := r.Client.Stream(ctx, r.Stream)
 	if err == nil {
 		r.info, r.refreshed = stream.CachedInfo(), time.Now()
 	}
@@ -142,7 +142,7 @@ func (r *reading) consumer(ctx context.Context) (jetstream.Consumer, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
-	return r.OrderedConsumer(ctx, r.Range.Stream, config)
+	return r.OrderedConsumer(ctx, r.Stream, config)
 }
 
 func (r *reading) consume(ctx context.Context) error {
@@ -153,7 +153,7 @@ func (r *reading) consume(ctx context.Context) error {
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), Pause)
 		defer cancel()
-		_ = r.DeleteConsumer(ctx, r.Range.Stream, consumer.CachedInfo().Name) // Failing that, it expires.
+		_ = r.DeleteConsumer(ctx, r.Stream, consumer.CachedInfo().Name) // Failing that, it expires.
 	}()
 	made, bytes := consumer.CachedInfo(), max(readAhead, 2*int(r.Conn().MaxPayload()))
 	var pull jetstream.PullMessagesOpt = jetstream.PullMaxBytes(bytes)
@@ -235,7 +235,7 @@ func (r *reading) idle(ctx context.Context, consumer jetstream.Consumer, last *j
 func (r *reading) passUnwanted(ctx context.Context) (drained bool, err error) {
 	end := End(r.info)
 	if end.Sequence > r.After.Sequence {
-		newest, err := r.last(ctx, r.Range.Stream, r.Subject)
+		newest, err := r.last(ctx, r.Stream, r.Subject)
 		switch {
 		case err != nil, newest.Sequence > end.Sequence: // That one is on its way.
 			return false, err
