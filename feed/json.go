@@ -63,6 +63,9 @@ func (m *Message) AppendJSON(dst []byte) []byte {
 	switch m.Type {
 	case TypeStart:
 		dst = appendString(dst, `,"path":`, m.Path)
+		if m.HasChannels {
+			dst = append(dst, `,"has_channels":true`...)
+		}
 		if m.Texture != "" {
 			dst = appendString(dst, `,"texture":`, m.Texture)
 		}

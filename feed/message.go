@@ -62,6 +62,8 @@ type Message struct {
 	// Texture, in a start message, names the filters behind each Sample's Texture:
 	// a name, "@" and a short hash. It is empty if there are none.
 	Texture string `json:"texture"`
+	// HasChannels, in a start message, says that each Sample will have Channels.
+	HasChannels bool `json:"has_channels"`
 
 	// Frame counts from 0, dropped frames included.
 	Frame int `json:"frame"`

@@ -54,6 +54,7 @@ func (p *Pipeline) Relay(ctx context.Context, job Job, sink Sink, produce Produc
 
 	start, end := p.header(job), p.header(job)
 	start.Type, start.Path, start.Texture = feed.TypeStart, job.Path, p.options.Texture.ID()
+	start.HasChannels = p.options.Channels
 	err := sink.Write(writing, &start)
 	if err == nil {
 		err = produce(producing, func(m *feed.Message) error {

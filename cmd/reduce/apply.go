@@ -130,6 +130,7 @@ func (a *applier) rebank(m *feed.Message) error {
 		return fmt.Errorf("bank %s takes %d inputs, not the %d motion or %d colour channels", bank.Name(), bank.Inputs(), filters.Channels, results.ColourChannels)
 	}
 	m.Bank, a.features = bank.ID(), a.features[:0]
+	m.HasChannels = m.HasChannels && a.Channels
 	for i := range m.Samples {
 		s := &m.Samples[i]
 		values, err := valuesOf(m, s, a.group, bank.Inputs())

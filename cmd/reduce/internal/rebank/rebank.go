@@ -108,14 +108,15 @@ func (s *service) republish(ctx context.Context, m *feed.Message, bank *filters.
 		m.Status, m.Error = feed.Damaged, fmt.Sprintf("%d frames could not be read or reduced", m.Frames-track.Frames)
 	}
 	bare := len(m.Samples) > 0 && !carries && !track.Open
+	track.trim()
 	if bare {
 		s.counts.Bare++
 	} else if err := reduce(m, bank); err != nil {
 		s.malformed(fmt.Errorf("%s, frame %d: %w", m.Source, m.Frame, err))
 		return nil
 	}
-	err := track.Pass(m, carries, func(m *feed.Message) error {
-		m.Bank, m.Frames = bank.ID(), track.Frames
+	err := track.Pass(m, carries || m.HasChannels, func(m *feed.Message) error {
+		m.Bank, m.Frames, m.HasChannels = bank.ID(), track.Frames, false
 		err := s.publisher.Write(ctx, m)
 		if err == nil && m.Type == feed.TypeFrame {
 			track.Frames++

@@ -85,3 +85,16 @@ func TestWhatCannotBeReducedIsCountedAndSkipped(t *testing.T) {
 		t.Errorf("reduced %d more frames, want 4", got)
 	}
 }
+
+func TestStillScenes(t *testing.T) {
+	nc := feedtest.Connect(t, feedtest.StartServer(t).URL)
+	still := feedtest.Clip{Source: "still", Run: "r", Frames: 1200}.Messages()
+	still[0].HasChannels = true
+	bare := feedtest.Clip{Source: "bare", Run: "r", Frames: 50, Live: true}.Messages()
+	feedtest.Publish(t, nc, slices.Concat(still, bare)...)
+	serve(t, nc, filters.Mean())
+	got := feedtest.Stored(t, nc, feed.Subscription{Bank: "mean"})
+	if feedtest.CheckWhole(t, got, 1); len(got) != len(still) || got[0].HasChannels {
+		t.Errorf("got %d messages from %+v", len(got), got[0])
+	}
+}

@@ -23,6 +23,15 @@ type track struct {
 	Frames int `json:"frames,omitempty"` // republished so far
 }
 
+// trim bounds what is held of a still scene. Its start would have opened the gate
+// if it had channels, unless version 0.1.0 stored it or reading began midway.
+func (t *track) trim() {
+	const clipFrames, liveFrames = 1000, 10
+	if n := len(t.Held); !t.Open && (n > clipFrames || n > liveFrames && t.Held[0].Live) {
+		t.Held = t.Held[:n-1]
+	}
+}
+
 type tracks struct {
 	*simplelru.LRU[feed.Track, *track]
 }
