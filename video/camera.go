@@ -75,8 +75,11 @@ func (c *Camera) Read(into *picture.Frame) error {
 			return err
 		}
 		into.Wall, into.PixelAspect = time.Now(), c.pixelAspect
-		if err := c.markDamage(into, events); err != nil {
-			return err
+		if c.markDamage(into, events); into.Break == picture.Damaged && c.clock.began.IsZero() {
+			continue // it was joined between two key frames
+		}
+		if !c.damagedSince.IsZero() && into.Wall.Sub(c.damagedSince) > keyFrameTimeout {
+			return fmt.Errorf("data was lost, and no whole key frame came in %v", keyFrameTimeout)
 		}
 		if c.clock.tick(into, c.capture.position(), c.link.caughtUp()) {
 			return nil
@@ -99,21 +102,18 @@ func (c *Camera) decode(into *picture.Frame) (events libav.Events, err error) {
 	return 0, errors.New("the stream ended")
 }
 
-func (c *Camera) markDamage(frame *picture.Frame, events libav.Events) error {
+func (c *Camera) markDamage(frame *picture.Frame, events libav.Events) {
 	lost := events.Has(libav.Loss)
 	if lost && c.damagedSince.IsZero() {
 		c.damagedSince = frame.Wall
 	}
 	if c.damagedSince.IsZero() {
-		return nil
+		return
 	}
 	frame.Break = picture.Damaged
 	if !lost && events.Has(libav.KeyFrame) || !libav.SeesKeyFrames() {
 		c.damagedSince = time.Time{}
-	} else if frame.Wall.Sub(c.damagedSince) > keyFrameTimeout {
-		return fmt.Errorf("data was lost, and no whole key frame came in %v", keyFrameTimeout)
 	}
-	return nil
 }
 
 // Lag says how late the last frame was, and how much of that it spent in this machine,

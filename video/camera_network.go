@@ -21,6 +21,9 @@ import (
 // ever out of order, so it delays nothing else. TLS is verified in case of a redirection.
 const captureOptions = "rtsp_transport;tcp|allowed_media_types;video|fpsprobesize;0|reorder_queue_size;2|tls_verify;1"
 
+// ErrNotLive refuses the URL of a file, which would be replayed as new video at each reconnection.
+var ErrNotLive = errors.New("it is a file and not a live stream; download it, or pipe it to `ingest -`")
+
 var errLogin = errors.New("the user name or password was refused")
 
 func (c *Camera) openURL(address string, options CameraOptions) error {
@@ -41,6 +44,8 @@ func (c *Camera) openURL(address string, options CameraOptions) error {
 		return gocv.VideoCaptureFileWithAPIParams(address, gocv.VideoCaptureFFmpeg, timeout)
 	})
 	switch {
+	case err == nil && c.isFile(place):
+		return ErrNotLive
 	case !errors.Is(err, errCannotOpen):
 		return err
 	case time.Since(began) >= OpenTimeout:
@@ -53,7 +58,8 @@ func (c *Camera) openURL(address string, options CameraOptions) error {
 		return explain(err.Error(), fmt.Errorf("TLS failed: %w", err))
 	}
 	if err = explain(warnings, errors.New("no video came from that address")); errors.Is(err, errLogin) {
-		if algorithm := digestAlgorithm(place); !strings.HasPrefix(algorithm, "MD5") {
+		_, header := probe(place)
+		if algorithm := digestAlgorithm(header); !strings.HasPrefix(algorithm, "MD5") {
 			return fmt.Errorf("it asks for a Digest login with %s, and FFmpeg has only MD5; set the camera's digest algorithm to MD5", algorithm)
 		}
 	}
@@ -87,29 +93,45 @@ func explain(report string, otherwise error) error {
 
 var algorithmSetting = regexp.MustCompile(`(?i)^Digest.*[\s,]algorithm="?([\w-]{1,20})`)
 
-// digestAlgorithm asks the camera, without a login, how it wants one. Of several Digest
-// challenges FFmpeg answers the last, and says nothing if it cannot. In any doubt it is MD5.
-func digestAlgorithm(camera *url.URL) string {
-	const patience = 2 * time.Second
+// digestAlgorithm returns that of the last Digest challenge, which is the one that FFmpeg
+// answers. It says nothing if it cannot.
+func digestAlgorithm(header textproto.MIMEHeader) string {
 	algorithm := "MD5"
-	conn, err := net.DialTimeout("tcp", hostPort(camera), patience)
-	if err != nil {
-		return algorithm
-	}
-	defer conn.Close()
-	_ = conn.SetDeadline(time.Now().Add(patience)) // this and the next errors leave the header empty
-	if camera.Scheme == "rtsp" {
-		fmt.Fprintf(conn, "DESCRIBE rtsp://%s%s RTSP/1.0\r\nCSeq: 1\r\n\r\n", camera.Host, camera.RequestURI())
-	} else {
-		fmt.Fprintf(conn, "GET %s HTTP/1.0\r\nHost: %s\r\n\r\n", camera.RequestURI(), camera.Host)
-	}
-	response := textproto.NewReader(bufio.NewReader(io.LimitReader(conn, 1<<16)))
-	_, _ = response.ReadLine()
-	header, _ := response.ReadMIMEHeader()
 	for _, challenge := range header.Values("WWW-Authenticate") {
 		if found := algorithmSetting.FindStringSubmatch(challenge); found != nil {
 			algorithm = strings.ToUpper(found[1])
 		}
 	}
 	return algorithm
+}
+
+// probe asks for the stream without a login, and returns the status line and the header of
+// the answer. Any failure leaves them empty.
+func probe(camera *url.URL) (status string, header textproto.MIMEHeader) {
+	const patience, longest = 2 * time.Second, 1 << 16
+	conn, err := net.DialTimeout("tcp", hostPort(camera), patience)
+	if err != nil {
+		return "", nil
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(patience))
+	if camera.Scheme == "rtsp" {
+		fmt.Fprintf(conn, "DESCRIBE rtsp://%s%s RTSP/1.0\r\nCSeq: 1\r\n\r\n", camera.Host, camera.RequestURI())
+	} else {
+		fmt.Fprintf(conn, "GET %s HTTP/1.0\r\nHost: %s\r\n\r\n", camera.RequestURI(), camera.Host)
+	}
+	response := textproto.NewReader(bufio.NewReader(io.LimitReader(conn, longest)))
+	status, _ = response.ReadLine()
+	header, _ = response.ReadMIMEHeader()
+	return status, header
+}
+
+// isFile needs two signs. A live MP4 may state the frames of its first fragment, and some
+// cameras claim a huge length.
+func (c *Camera) isFile(place *url.URL) bool {
+	if place.Scheme != "http" || c.capture.Get(gocv.VideoCaptureFrameCount) <= 1 {
+		return false
+	}
+	status, header := probe(place)
+	return strings.Contains(status, " 200") && header.Get("Content-Length") != ""
 }

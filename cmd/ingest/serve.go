@@ -15,6 +15,9 @@ import (
 	"github.com/kinesix/kinesix/internal/bus/broker/embedded"
 )
 
+// pageToken names the secret that opens the live page.
+const pageToken = "page"
+
 type serveCommand struct {
 	File string `arg:"" optional:"" name:"cameras.yaml" help:"The cameras. Without it, only the broker and the page run."`
 
@@ -41,7 +44,7 @@ SIGHUP reloads the file, and restarts only the cameras that changed.
 
 Examples:
 
-  ingest serve cameras.yaml                             then open http://127.0.0.1:8420/
+  ingest serve cameras.yaml                             then open the address that it prints
   ingest serve cameras.yaml --nats nats://server:4222`
 }
 
@@ -60,19 +63,28 @@ func (c *serveCommand) Run(ctx context.Context) error {
 func (c *serveCommand) serve(ctx context.Context) error {
 	reloads := make(chan os.Signal, 1)
 	signal.Notify(reloads, syscall.SIGHUP)
+	home, err := broker.FindHome()
+	if err != nil {
+		return err
+	}
+	token, err := home.Token(pageToken)
+	if err != nil {
+		return err
+	}
 	s := &service.Service{Log: newLog(), Reloads: reloads}
 	s.Load = func() ([]*camera.Camera, error) {
 		defaults, err := c.Analysis.options()
 		if err != nil || c.File == "" {
 			return nil, err
 		}
-		return service.Load(c.File, defaults, s.Log)
+		return service.Load(c.File, home, camera.Spec{Options: defaults, Log: s.Log})
 	}
-	var err error
 	if s.Cameras, err = s.Load(); err != nil {
 		return cli.Usage(err)
 	}
-	if s.Page, err = service.Listen(c.Listen); err != nil {
+	if s.Page, err = service.Listen(c.Listen, token); errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, syscall.EADDRNOTAVAIL) {
+		return err // which may pass, unlike wrong usage
+	} else if err != nil {
 		return cli.Usage(err)
 	}
 	defer s.Page.Close()
@@ -94,6 +106,12 @@ func (c *serveCommand) serve(ctx context.Context) error {
 		return err
 	}
 	s.NATS, s.Publisher = p.nc, p.Publisher
-	s.Log.Info("serving", "page", s.Page.URL(), "broker", broker.URL(s.NATS), "cameras", len(s.Cameras))
+	page := s.Page.URL()
+	if s.Page.NeedsToken() && broker.Private(os.Stderr) {
+		page += "?token=" + token
+	} else if s.Page.NeedsToken() {
+		s.Log.Info("others may read this log, so add ?token= and the text of this file to the page's address", "file", home.TokenFile(pageToken))
+	}
+	s.Log.Info("serving", "page", page, "broker", broker.URL(s.NATS), "cameras", len(s.Cameras))
 	return errors.Join(s.Run(ctx), p.Close())
 }

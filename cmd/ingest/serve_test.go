@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/cameratest"
@@ -35,6 +36,24 @@ func checkNoPassword(t *testing.T, texts ...string) {
 	for _, text := range texts {
 		if strings.Contains(text, "s3cr") {
 			t.Errorf("the password shows in %q", text)
+		}
+	}
+}
+
+func stranger(r *http.Request) { r.Header.Del("Authorization") }
+
+// expect waits until each path gives a status and a body that match its pattern.
+func expect(t *testing.T, service *cameratest.Service, patterns map[string]string) {
+	t.Helper()
+	for path, want := range patterns {
+		var got string
+		for began := time.Now(); !regexp.MustCompile(want).MatchString(got); time.Sleep(20 * time.Millisecond) {
+			if time.Since(began) > feedtest.Deadline {
+				t.Fatalf("/%s gave %s\nwant %s", path, got, want)
+			}
+			status, body := service.Get(path)
+			got = fmt.Sprint(status, " ", body)
+			checkNoPassword(t, body)
 		}
 	}
 }
@@ -70,27 +89,33 @@ func TestServePublishesReportsAndReloads(t *testing.T) {
 		}
 		checkNoPassword(t, string(beat.Data))
 	}
-	for path, want := range map[string]string{
-		"healthz":                       `^200 {"status":"degraded","broker":true,"cameras":3,"up":2}`,
+	expect(t, service, map[string]string{
+		"healthz":                       `^200 {"status":"degraded","broker":true,"cameras":3,"up":2,"problems":{"gone":"down: the camera has no stream at that path"}}`,
 		"cameras/front%20door/healthz":  `^200 .*"state":"live"`,
 		"cameras/gone/healthz":          `^503 .*no stream at that path`,
 		"cameras/no-such-thing/healthz": `^404`,
 		"metrics": `(?s)dropped_frames_total.*kinesix_camera_frames_total{camera="yard"} [1-9].*lag_seconds.*last_frame_age_seconds.*` +
 			`reconnects_total.*kinesix_camera_up{camera="gone"} 0.*kinesix_unacknowledged_messages`,
-	} {
-		status, body := service.Get(path)
-		if !regexp.MustCompile(want).MatchString(fmt.Sprint(status, " ", body)) {
-			t.Errorf("/%s gave %d %s", path, status, body)
+	})
+
+	for _, path := range []string{"cameras", "cameras/yard/healthz"} {
+		_, owner := service.Get(path)
+		if _, other := service.Get(path, stranger); !strings.Contains(owner, "rtsp://") || strings.Contains(other, "rtsp://") {
+			t.Errorf("/%s gives its owner %s\nand a stranger %s", path, owner, other)
 		}
-		checkNoPassword(t, body)
 	}
 
 	before := cameratest.Children(service.PID)
 	service.Reload(list(10, "- {name: typo, uri: x}"))
 	service.WaitForLog("reload refused")
+	expect(t, service, map[string]string{
+		"healthz": `^200 {"status":"degraded".*"reload_error":".*line 4.*uri`, "cameras": `"reload_error":".*line 4`,
+		"metrics": `(?s)kinesix_problem{camera="",kind="reload",reason="[^\n]*line 4.*kinesix_reload_refused 1`,
+	})
 	service.Reload(list(3, ""))
 	service.WaitForLog("msg=reloaded cameras=2 started=1 stopped=2")
 	service.WaitFor(camera.Live, camera.Live)
+	expect(t, service, map[string]string{"healthz": `^200 {"status":"ok","broker":true,"cameras":2,"up":2}`, "metrics": `kinesix_reload_refused 0`})
 	after := cameratest.Children(service.PID)
 	if len(after) != 2 || after["front_door"] != before["front_door"] || after["yard"] == before["yard"] {
 		t.Errorf("the processes went from %v to %v", before, after)
@@ -124,6 +149,18 @@ func TestServeGuardsThePage(t *testing.T) {
 	open := cameratest.Serve(t, "cameras: []")
 	if status, _ := open.Get("", func(r *http.Request) { r.Host = "elsewhere.example" }); status != http.StatusForbidden {
 		t.Errorf("under another host name: %d", status)
+	}
+	for path, want := range map[string]int{
+		"": 401, "?token=": 401, "?token=guess": 401, "cameras/a/picture": 401, "cameras/a/picture?token=" + open.Token: 404, "?token=" + open.Token: 200,
+		"healthz": 200, "metrics": 200, "cameras": 200, "cameras/a/healthz": 404,
+	} {
+		if status, body := open.Get(path, stranger); status != want || strings.Contains(body, open.Token) {
+			t.Errorf("/%s gave a stranger %d %s", path, status, body)
+		}
+	}
+	busy := testbin.Run(t, "cmd/ingest", "serve", "--listen", strings.Trim(strings.TrimPrefix(open.Page, "http:"), "/"))
+	if busy.Status != 1 || !strings.Contains(busy.Stderr, "already in use") {
+		t.Errorf("on a busy port: %+v", busy)
 	}
 	open.Interrupt()
 
@@ -163,7 +200,7 @@ func TestLivePageInABrowser(t *testing.T) {
 
 	page := testbin.Finish(t, exec.CommandContext(t.Context(), browser, "--headless", "--no-sandbox", "--disable-gpu",
 		"--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-		"--user-data-dir="+t.TempDir(), "--virtual-time-budget=3000", "--dump-dom", service.Page)).Stdout
+		"--user-data-dir="+t.TempDir(), "--virtual-time-budget=3000", "--dump-dom", service.Page+"?token="+service.Token)).Stdout
 	for what, pattern := range map[string]string{
 		"its title":         `<title>Kinesix cameras</title>`,
 		"the summary":       `1 of 2 cameras up`,

@@ -131,7 +131,7 @@ func (c *Camera) produce(ctx context.Context, write func(*feed.Message) error) e
 	ended := c.supervise(ctx, out)
 	c.stopChild()
 	close(out.queue)
-	return cmp.Or(writer.Wait(), ended)
+	return cmp.Or(writer.Wait(), ended, out.missing())
 }
 
 // supervise connects again and again, until ctx ends or the Duration is over.
@@ -155,6 +155,7 @@ func (c *Camera) supervise(ctx context.Context, out *timeline) error {
 			c.monitor.disconnect(Down, err)
 		}
 		switch {
+		case errors.Is(err, video.ErrNotLive):
 		case !out.overdue():
 			return none, err
 		case out.queued > 0:
@@ -193,6 +194,8 @@ func (c *Camera) attempt(ctx context.Context, out *timeline) (err error) {
 			switch {
 			case !alive:
 				return errors.New("its process ended: " + c.stopChild())
+			case e.NotLive:
+				return video.ErrNotLive
 			case e.Ended != "":
 				return errors.New(e.Ended)
 			case e.Pulse != nil:

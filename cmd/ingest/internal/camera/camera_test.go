@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +24,7 @@ import (
 	"github.com/kinesix/kinesix/configs"
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters/texture"
+	"github.com/kinesix/kinesix/internal/testkit/cliptest"
 	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 	"github.com/kinesix/kinesix/pipeline"
 	"github.com/kinesix/kinesix/saliency"
@@ -45,7 +49,7 @@ func TestCameras(t *testing.T) {
 	scenes := map[string]func(*testing.T, cameratest.Footage){
 		"restarted": restarted, "crashed": crashed, "password": passwords, "resized": resized, "capped": capped,
 		"settings": settings, "duration": duration, "failing sink": failingSink, "device": missingDevice,
-		"certificates": certificates, "digest": digest, "loss": loss,
+		"certificates": certificates, "digest": digest, "loss": loss, "file": file,
 	}
 	if !testing.Short() {
 		for name, scene := range map[string]func(*testing.T, cameratest.Footage){
@@ -248,11 +252,26 @@ func duration(t *testing.T, footage cameratest.Footage) {
 			t.Errorf("%s ended %+v, not %s", url, result, want)
 		}
 	}
-	r := start(t, server.URL(), func(s *camera.Spec) { s.Options.Duration = 3 * time.Second })
-	r.more(1)
-	server.Kill()
-	if <-r.ended; r.finish().Status != feed.Damaged {
-		t.Errorf("a camera that went away ended %+v", r.finish())
+	for _, comesBack := range []bool{true, false} {
+		r := start(t, server.URL(), func(s *camera.Spec) { s.Options.Duration = 3 * time.Second })
+		r.more(1)
+		if server.Kill(); comesBack {
+			server.Start()
+		}
+		if <-r.ended; r.finish().Status != feed.Damaged {
+			t.Errorf("a camera that went away ended %+v", r.finish())
+		}
+	}
+}
+
+func file(t *testing.T, _ cameratest.Footage) {
+	clip := cliptest.Make(t, "clip.mp4", cameratest.Drift(64, 48)+" "+cliptest.H264)
+	server := httptest.NewServer(http.FileServer(http.Dir(filepath.Dir(clip))))
+	defer server.Close()
+	r := start(t, server.URL+"/clip.mp4")
+	r.reaches(camera.Stopped, "a file and not a live stream")
+	if result := r.finish(); result.Status != feed.Failed || result.Frames > 0 {
+		t.Errorf("ended %+v", result)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/gob"
 	"encoding/json"
+	"errors"
 	"image"
 	"image/jpeg"
 	"io"
@@ -76,7 +77,7 @@ func (c *child) attempt() {
 		}
 		return nil
 	}))
-	c.send(event{Ended: result.Err.Error()})
+	c.send(event{Ended: result.Err.Error(), NotLive: errors.Is(result.Err, video.ErrNotLive)})
 }
 
 func (c *child) open(context.Context) (pipeline.Source, error) {

@@ -1,11 +1,13 @@
 package camera
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/pipeline"
 )
 
@@ -26,9 +28,11 @@ type timeline struct {
 	firstNumber int           // what this connection's numbers and times are counted from
 	firstTime   float64
 
-	queue  chan *feed.Message
-	queued int
-	gap    bool // the last frame did not fit in the queue
+	queue chan *feed.Message
+	gap   bool // the last frame did not fit in the queue
+
+	// Within the stretch to keep.
+	queued, lost, damaged, reconnects int
 }
 
 func newTimeline(source string, options pipeline.Options, monitor *monitor) *timeline {
@@ -49,16 +53,21 @@ func (t *timeline) offer(m *feed.Message) (over bool) {
 		t.connect(m)
 	}
 	m.Source, m.Run, m.Frame, m.Time = t.source, t.run, m.Frame+t.firstNumber, m.Time+t.firstTime
+	dropped := 0
 	if t.last != nil {
-		t.monitor.drop(m.Frame - t.last.Frame - 1)
+		dropped = m.Frame - t.last.Frame - 1
 	}
 	t.last = m
+	t.monitor.drop(dropped)
 	t.monitor.frame(m)
+	if m.Time >= t.start {
+		t.count(m, dropped)
+	}
 	switch {
 	case m.Time < t.start || m.Time >= t.end:
 	case len(t.queue) == cap(t.queue):
 		t.monitor.refuse()
-		t.gap = true
+		t.gap, t.lost = true, t.lost+1
 	default:
 		if t.gap && !slices.Contains(m.Flags, feed.FlagGap) {
 			m.Flags = append(m.Flags, feed.FlagGap)
@@ -67,6 +76,22 @@ func (t *timeline) offer(m *feed.Message) (over bool) {
 		t.queue <- m
 	}
 	return m.Time >= t.end
+}
+
+func (t *timeline) count(m *feed.Message, dropped int) {
+	if t.lost += dropped; slices.Contains(m.Flags, feed.FlagDamage) {
+		t.damaged++
+	} else if slices.Contains(m.Flags, feed.FlagReconnect) {
+		t.reconnects++
+	}
+}
+
+// missing says what a finished stretch lacks, if that is more than a few dropped frames.
+func (t *timeline) missing() error {
+	if t.reconnects == 0 && t.damaged == 0 && 10*t.lost <= t.queued {
+		return nil
+	}
+	return fmt.Errorf("%w: %d reconnections, %d corrupt frames and %d dropped", picture.ErrDamaged, t.reconnects, t.damaged, t.lost)
 }
 
 func (t *timeline) connect(first *feed.Message) {

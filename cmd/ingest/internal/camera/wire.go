@@ -29,6 +29,7 @@ type event struct {
 	Pulse   *pulse
 	Picture []byte // JPEG
 	Ended   string // why an attempt is over
+	NotLive bool   // with Ended: the cause is video.ErrNotLive
 }
 
 // pulse says that frames are being decoded, even if none is passed on.

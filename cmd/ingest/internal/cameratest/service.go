@@ -21,8 +21,8 @@ import (
 type Service struct {
 	*feedtest.Process
 	PID int
-	// Page is the live page's URL, and Broker that of NATS.
-	Page, Broker string
+	// Page is the live page's URL, which opens with "?token=" and Token. Broker is the URL of NATS.
+	Page, Token, Broker string
 
 	tb   testing.TB
 	file string
@@ -37,8 +37,8 @@ func Serve(tb testing.TB, cameras string, flags ...string) *Service {
 	cmd := exec.Command(program, append([]string{"serve", s.file, "--listen", "127.0.0.1:0"}, flags...)...)
 	s.Process = feedtest.Start(tb, cmd)
 	s.WaitForLog("msg=serving")
-	found := regexp.MustCompile(`page=(\S+) broker=(\S+)`).FindStringSubmatch(s.Stderr.String())
-	s.PID, s.Page, s.Broker = cmd.Process.Pid, found[1], found[2]
+	found := regexp.MustCompile(`page="?(\S+/)(?:\?token=(\S+)")? broker=(\S+)`).FindStringSubmatch(s.Stderr.String())
+	s.PID, s.Page, s.Token, s.Broker = cmd.Process.Pid, found[1], found[2], found[3]
 	return s
 }
 
@@ -51,13 +51,14 @@ func (s *Service) Reload(cameras string) {
 	}
 }
 
-// Get fetches a path below the page. Each of adjust may change the request.
+// Get fetches a path below the page, with its token. Each of adjust may change the request.
 func (s *Service) Get(path string, adjust ...func(*http.Request)) (status int, body string) {
 	s.tb.Helper()
 	request, err := http.NewRequestWithContext(s.tb.Context(), http.MethodGet, s.Page+path, nil)
 	if err != nil {
 		s.tb.Fatal(err)
 	}
+	request.Header.Set("Authorization", "Bearer "+s.Token)
 	for _, change := range adjust {
 		change(request)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,7 +12,7 @@ import (
 	"github.com/kinesix/kinesix/cmd/ingest/internal/address"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
 	"github.com/kinesix/kinesix/configs"
-	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/bus/broker"
 	"github.com/kinesix/kinesix/internal/file/strictyaml"
 	"github.com/kinesix/kinesix/pipeline"
 	"github.com/kinesix/kinesix/saliency"
@@ -42,46 +41,53 @@ type entry struct {
 }
 
 // Load reads a file of cameras, whose settings override the defaults. Each camera is
-// ready to run, under a run id of its own.
-func Load(path string, defaults pipeline.Options, log *slog.Logger) ([]*camera.Camera, error) {
+// ready to run, under a run id of its own. Their sources are recorded in the home.
+func Load(path string, home broker.Home, defaults camera.Spec) ([]*camera.Camera, error) {
 	text, err := strictyaml.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	cameras, err := parse(text, filepath.Dir(path), camera.Spec{Options: defaults, Log: log})
+	record, err := readSources(home, path)
+	if err != nil {
+		return nil, err
+	}
+	cameras, sources, err := parse(text, filepath.Dir(path), defaults, record.Sources)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return cameras, nil
+	return cameras, record.save(sources)
 }
 
-func parse(text []byte, folder string, defaults camera.Spec) ([]*camera.Camera, error) {
+func parse(text []byte, folder string, defaults camera.Spec, known map[string]string) (cameras []*camera.Camera, sources map[string]string, err error) {
 	var file struct {
 		Cameras []entry `yaml:"cameras"`
 	}
 	document, err := strictyaml.Decode(text, &file)
 	switch {
 	case err != nil:
-		return nil, errors.New(quotedLogin.ReplaceAllString(err.Error(), "that looks like part of a URL"))
+		return nil, nil, errors.New(quotedLogin.ReplaceAllString(err.Error(), "that looks like part of a URL"))
 	case file.Cameras == nil: // such as a file caught half saved, which must not stop every camera
-		return nil, errors.New(`it lists no cameras; to run none, write "cameras: []"`)
+		return nil, nil, errors.New(`it lists no cameras; to run none, write "cameras: []"`)
 	case len(file.Cameras) > MaxCameras:
-		return nil, fmt.Errorf("it lists %d cameras, and one service runs at most %d", len(file.Cameras), MaxCameras)
+		return nil, nil, fmt.Errorf("it lists %d cameras, and one service runs at most %d", len(file.Cameras), MaxCameras)
 	}
-	var cameras []*camera.Camera
-	var sources []string
+	var names []string
+	for _, e := range file.Cameras {
+		names = append(names, e.Name)
+	}
+	sources = assignSources(names, known)
 	for i, e := range file.Cameras {
-		source := strings.ToLower(feed.SafeName(e.Name))
+		defaults.Source = sources[e.Name]
 		c, key, err := e.camera(folder, defaults)
-		if other := slices.Index(sources, source); other >= 0 {
-			key, err = "name", fmt.Errorf("the names %q and %q give the same subject", file.Cameras[other].Name, e.Name)
+		if other := slices.IndexFunc(names[:i], func(name string) bool { return strings.EqualFold(name, e.Name) }); other >= 0 {
+			key, err = "name", fmt.Errorf("the names %q and %q must differ in more than case", names[other], e.Name)
 		}
 		if err != nil {
-			return nil, document.At(fmt.Sprintf("cameras.%d.%s", i, key), err)
+			return nil, nil, document.At(fmt.Sprintf("cameras.%d.%s", i, key), err)
 		}
-		cameras, sources = append(cameras, c), append(sources, source)
+		cameras = append(cameras, c)
 	}
-	return cameras, nil
+	return cameras, sources, nil
 }
 
 // camera returns, with any error, the key at fault.

@@ -47,7 +47,7 @@ func (s *Service) start(ctx context.Context, c *camera.Camera) *member {
 	go func() {
 		defer close(m.done)
 		if result := c.Run(ctx, s.Publisher, s.NATS); result.Status == feed.Failed {
-			s.Log.Error("camera cannot publish", "name", c.Status().Name, "error", result.Err)
+			s.Log.Error("camera failed", "name", c.Status().Name, "error", result.Err)
 		}
 	}()
 	return m
@@ -61,12 +61,16 @@ func (s *Service) statuses() []camera.Status {
 	return statuses
 }
 
-// find returns the camera with the given name or source, or nil.
+// find returns the camera with the given source or, failing that, name. It may be nil.
 func (s *Service) find(name string) *camera.Camera {
+	var named *camera.Camera
 	for _, m := range *s.running.Load() {
-		if m.Status().Source == feed.SafeName(name) {
+		switch status := m.Status(); name {
+		case status.Source:
 			return m.Camera
+		case status.Name:
+			named = m.Camera
 		}
 	}
-	return nil
+	return named
 }

@@ -2,6 +2,7 @@ package service
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -17,11 +18,17 @@ func (s *Service) metrics() http.Handler {
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	registry.MustRegister(unchecked(func(out chan<- prometheus.Metric) {
 		stats, all := s.Publisher.Stats(), series{out: out}
-		all.gauge("broker_connected", "Whether the broker is connected.", indicator(s.NATS.IsConnected()))
+		health, cameras := s.health()
+		all.gauge("broker_connected", "Whether the broker is connected.", indicator(health.Broker))
+		all.gauge("storing", "Whether the frames that come are being stored.", indicator(health.Status != healthFailing))
+		all.gauge("reload_refused", "Whether the last reload was refused.", indicator(health.ReloadError != ""))
+		all.problem("store", "", health.StoreError)
+		all.problem("reload", "", health.ReloadError)
 		all.gauge("unacknowledged_messages", "Messages that the broker has not acknowledged.", float64(stats.Unacknowledged))
 		all.counter("acknowledged_messages_total", "Messages that the broker has stored.", float64(stats.Acknowledged))
-		all.counter("unpublished_frames_total", "Frames dropped because the broker was away too long.", float64(stats.Dropped))
-		for _, status := range s.statuses() {
+		all.counter("unpublished_frames_total", "Frames dropped because the broker refused them, or was away too long.", float64(stats.Dropped))
+		for _, status := range cameras {
+			all.problem("camera", status.Source, status.Error)
 			collectCamera(out, status)
 		}
 	}))
@@ -30,11 +37,12 @@ func (s *Service) metrics() http.Handler {
 
 func collectCamera(out chan<- prometheus.Metric, status camera.Status) {
 	one := series{out, prometheus.Labels{"camera": status.Source}}
-	one.gauge("camera_up", "Whether frames are coming.", indicator(status.State.Up()))
+	one.gauge("camera_up", "Whether sound frames are coming in time, and are being stored.", indicator(status.State.Up()))
 	one.counter("camera_frames_total", "Frames analysed and passed on.", float64(status.Frames))
 	one.counter("camera_dropped_frames_total", "Frames dropped to keep up, or left out by the camera.", float64(status.Dropped))
 	one.counter("camera_reconnects_total", "Connections that gave frames, after the first.", float64(status.Reconnects))
-	one.gauge("camera_lag_seconds", "How long the last frame waited.", status.Lag)
+	one.gauge("camera_lag_seconds", "How late the last frame was.", status.Lag)
+	one.gauge("camera_fps", "Frames a second, by this machine's clock.", status.FPS)
 	one.gauge("camera_last_frame_age_seconds", "Time since the last frame.", status.Age)
 	for _, state := range camera.States {
 		each := series{out, prometheus.Labels{"camera": status.Source, "state": string(state)}}
@@ -58,6 +66,14 @@ func (s series) gauge(name, help string, value float64) {
 }
 func (s series) counter(name, help string, value float64) {
 	s.add(prometheus.CounterValue, name, help, value)
+}
+
+// problem adds a series only while there is a reason.
+func (s series) problem(kind, source, reason string) {
+	if reason != "" {
+		s.labels = prometheus.Labels{"kind": kind, "camera": source, "reason": strings.ToValidUTF8(reason, "?")}
+		s.gauge("problem", "1 for each thing that is wrong, with its reason.", 1)
+	}
 }
 
 func (s series) add(kind prometheus.ValueType, name, help string, value float64) {

@@ -15,44 +15,21 @@ import (
 //go:embed page
 var page embed.FS
 
+// routes are open only if they show nothing of what a camera sees.
 func (s *Service) routes() http.Handler {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
+	open := http.NewServeMux()
+	open.Handle("GET /metrics", s.metrics())
+	open.HandleFunc("GET /healthz", s.serveHealth)
+	open.HandleFunc("GET /cameras", s.serveStatuses)
+	open.HandleFunc("GET /cameras/{name}/healthz", s.about(s.serveStatus))
+
+	private := http.NewServeMux()
+	private.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFileFS(w, r, page, path.Join("page", r.URL.Path))
 	})
-	mux.Handle("GET /metrics", s.metrics())
-	mux.HandleFunc("GET /healthz", s.health)
-	mux.HandleFunc("GET /cameras", s.list)
-	mux.HandleFunc("GET /cameras/{name}/healthz", s.about(cameraHealth))
-	mux.HandleFunc("GET /cameras/{name}/picture", s.about(picture))
-	mux.HandleFunc("GET /cameras/{name}/trace", s.about(trace))
-	return mux
-}
-
-// health fails only without the broker. A camera that is down is no reason to
-// restart the service.
-func (s *Service) health(w http.ResponseWriter, _ *http.Request) {
-	report := struct {
-		Status  string `json:"status"`
-		Broker  bool   `json:"broker"`
-		Cameras int    `json:"cameras"`
-		Up      int    `json:"up"`
-	}{Status: "ok", Broker: s.NATS.IsConnected()}
-	for _, status := range s.statuses() {
-		if report.Cameras++; status.State.Up() {
-			report.Up++
-		}
-	}
-	if !report.Broker {
-		report.Status = "failing"
-	} else if report.Up < report.Cameras {
-		report.Status = "degraded"
-	}
-	reply(w, report.Broker, report)
-}
-
-func (s *Service) list(w http.ResponseWriter, _ *http.Request) {
-	reply(w, true, map[string]any{"broker": s.NATS.IsConnected(), "cameras": s.statuses()})
+	private.HandleFunc("GET /cameras/{name}/picture", s.about(picture))
+	private.HandleFunc("GET /cameras/{name}/trace", s.about(trace))
+	return s.Page.guard(open, private)
 }
 
 func (s *Service) about(handle func(http.ResponseWriter, *http.Request, *camera.Camera)) http.HandlerFunc {
@@ -63,11 +40,6 @@ func (s *Service) about(handle func(http.ResponseWriter, *http.Request, *camera.
 			http.NotFound(w, request)
 		}
 	}
-}
-
-func cameraHealth(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
-	status := c.Status()
-	reply(w, status.State.Up(), status)
 }
 
 func picture(w http.ResponseWriter, r *http.Request, c *camera.Camera) {

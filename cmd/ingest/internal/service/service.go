@@ -29,16 +29,19 @@ type Service struct {
 	Page *Page
 
 	running atomic.Pointer[[]*member] // Run changes it; any goroutine may look
+	troubles
 }
 
 // Run serves until ctx ends, and returns once every camera has written its end message.
 func (s *Service) Run(ctx context.Context) error {
 	s.running.Store(new([]*member))
+	s.connected.Store(new(time.Now()))
+	go s.watchConnection(ctx)
 	s.apply(ctx, s.Cameras)
 	defer s.apply(ctx, nil)
 
 	server := &http.Server{
-		Handler:           s.Page.guard(s.routes()),
+		Handler:           s.routes(),
 		ReadHeaderTimeout: 10 * time.Second,
 		WriteTimeout:      30 * time.Second,
 		IdleTimeout:       time.Minute,
@@ -48,8 +51,10 @@ func (s *Service) Run(ctx context.Context) error {
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.Page.listener) }()
 
-	for {
+	for ticks, storeError := time.Tick(brokerInterval), ""; ; {
 		select {
+		case <-ticks:
+			storeError = s.logStoring(storeError)
 		case <-ctx.Done():
 			return nil
 		case err := <-failed:
@@ -57,10 +62,12 @@ func (s *Service) Run(ctx context.Context) error {
 		case <-s.Reloads:
 			wanted, err := s.Load()
 			if err != nil {
+				s.reload.Store(&err)
 				s.Log.Error("reload refused; the cameras run as before", "error", err)
 				continue
 			}
 			started, stopped := s.apply(ctx, wanted)
+			s.reload.Store(nil)
 			s.Log.Info("reloaded", "cameras", len(wanted), "started", started, "stopped", stopped)
 		}
 	}
