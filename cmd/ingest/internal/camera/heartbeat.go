@@ -31,9 +31,10 @@ func (c *Camera) announce(nc *nats.Conn) {
 	beat := time.NewTicker(heartbeatInterval)
 	defer beat.Stop()
 	for nc != nil {
+		// While the broker is away, heartbeats would pile up and arrive stale. Asking may take seconds.
+		connected := nc.IsConnected()
 		status := c.Status()
-		// While the broker is away, heartbeats would pile up and arrive stale.
-		if data, err := json.Marshal(StatusMessage{feed.SchemaVersion, "status", time.Now(), status}); err == nil && nc.IsConnected() {
+		if data, err := json.Marshal(StatusMessage{feed.SchemaVersion, "status", time.Now(), status}); err == nil && connected {
 			_ = nc.Publish(StatusSubject+status.Source, data) // the next beat tries again
 		}
 		if status.State == Stopped {
