@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bufio"
 	"encoding/binary"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -154,4 +156,31 @@ func TestOnlyTheChosenMapsAreWritten(t *testing.T) {
 		}
 	}
 	d.ingest(2, "a.mp4 --out - --maps all/ --map-kinds flow")
+}
+
+func TestAnInterruptedRunKeepsEarlierVisuals(t *testing.T) {
+	t.Parallel()
+	d := desk{t, t.TempDir()}
+	earlier := []string{"seen.mp4", "stdin.saliency.npy"}
+	for _, name := range earlier {
+		d.write(name, "complete")
+	}
+	cmd := d.command("ingest", "- --out - --preview seen.mp4 --maps ./ --map-kinds saliency")
+	input, err := cmd.StdinPipe()
+	d.must(err)
+	output, err := cmd.StdoutPipe()
+	d.must(err)
+	d.must(cmd.Start())
+	// The input stays open, so that only the signal can end the run.
+	go fmt.Fprint(input, "YUV4MPEG2 W64 H64 F30:1 Cmono\n"+strings.Repeat("FRAME\n"+strings.Repeat("x", 64*64), 600))
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if strings.Contains(lines.Text(), `"frame":3,`) {
+			d.must(cmd.Process.Signal(os.Interrupt))
+		}
+	}
+	_ = cmd.Wait() // an interrupted run has status 1
+	want := []string{"seen.mp4", "seen.partial.mp4", "stdin.saliency.npy", "stdin.saliency.partial.npy"}
+	if !slices.Equal(d.files(), want) || d.read(earlier[0])+d.read(earlier[1]) != "completecomplete" {
+		t.Errorf("the files are %q", d.files())
+	}
 }

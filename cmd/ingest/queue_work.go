@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/kinesix/kinesix/cmd/ingest/internal/batch"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/queue"
 	"github.com/kinesix/kinesix/internal/app/cli"
 	"github.com/kinesix/kinesix/internal/bus/broker"
@@ -54,8 +55,9 @@ func (c *workCommand) Run(ctx context.Context) error {
 	worker := queue.Worker{
 		Name: fmt.Sprintf("%s:%d", host, os.Getpid()), Roots: roots,
 		Jobs: jobs, Tries: c.Tries, Lease: c.Lease, Stall: 5 * time.Minute, UntilEmpty: c.UntilEmpty,
-		Open: func(ctx context.Context, path string) (pipeline.Source, error) {
-			return video.Open(ctx, path, video.WithThreads(video.ThreadsFor(jobs)))
+		Open: func(ctx context.Context, path string, options pipeline.Options) (pipeline.Source, error) {
+			notice := batch.RateNotice(options, func(text string) { fmt.Fprintf(os.Stderr, "%q: %s\n", path, text) })
+			return video.Open(ctx, path, video.WithThreads(video.ThreadsFor(jobs)), notice)
 		},
 		Publisher: func(ctx context.Context) (queue.Publisher, error) { return newPublisher(ctx, c.NATS) },
 		Warn:      func(err error) { fmt.Fprintf(os.Stderr, "ingest: %v\n", err) },

@@ -23,3 +23,12 @@ func PathForPart(path string) string {
 	}
 	return path
 }
+
+// CommitPart is Commit for an unfinished result: see PathForPart.
+func (f *File) CommitPart(inputs ...string) error {
+	defer f.Discard()
+	if err := f.Redirect(PathForPart(f.path), inputs...); err != nil {
+		return err
+	}
+	return f.Commit()
+}

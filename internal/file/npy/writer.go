@@ -56,7 +56,14 @@ func (w *Writer) Write(values []float32) error {
 }
 
 // Commit records the number of items and puts the file in place.
-func (w *Writer) Commit() error {
+func (w *Writer) Commit() error { return w.finish(w.file.Commit) }
+
+// CommitPart is Commit for an unfinished array, which goes beside an earlier file and not over it.
+func (w *Writer) CommitPart(inputs ...string) error {
+	return w.finish(func() error { return w.file.CommitPart(inputs...) })
+}
+
+func (w *Writer) finish(commit func() error) error {
 	defer w.Discard()
 	if w.size == 0 || w.written%w.size != 0 {
 		return fmt.Errorf("%d values do not make whole items of shape %v", w.written, w.shape)
@@ -67,7 +74,7 @@ func (w *Writer) Commit() error {
 	if _, err := w.file.WriteAt(w.header(w.written/w.size), 0); err != nil {
 		return err
 	}
-	return w.file.Commit()
+	return commit()
 }
 
 // Discard removes the file, unless it was committed. Defer it after Create.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/sources"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/visual"
@@ -26,6 +27,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, entries []sources.Entry, sin
 			if c.reader, err = entry.Open(ctx, threads, notice); err != nil {
 				return nil, err
 			}
+			c.stopped = ctx.Err
 			c.visuals = visuals.Open(entry.Name, p.Options().Bank, reportedRate(p.Options(), c.reader))
 			return c, nil
 		}}
@@ -56,18 +58,18 @@ type clip struct {
 	reader  *video.Reader
 	visuals visual.Writers
 	report  *Report
+	stopped func() error // by an interrupt, or by the failure of a later stage
+	failed  bool
 	frames  int
 	steps   int // that it has added to the progress bar
 }
 
 func (c *clip) Read(ctx context.Context, into *picture.Frame) error {
-	defer c.count()
-	return c.reader.Read(ctx, into)
+	return c.count(c.reader.Read(ctx, into))
 }
 
 func (c *clip) Skip(ctx context.Context, into *picture.Frame) error {
-	defer c.count()
-	return c.reader.Skip(ctx, into)
+	return c.count(c.reader.Skip(ctx, into))
 }
 
 func (c *clip) Seek(ctx context.Context, unwanted func(frame int, time float64) bool) []float64 {
@@ -76,18 +78,21 @@ func (c *clip) Seek(ctx context.Context, unwanted func(frame int, time float64) 
 	return times
 }
 
-func (c *clip) count() {
+// count takes note of a read, and returns its error.
+func (c *clip) count(err error) error {
+	c.failed = err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, picture.ErrDamaged)
 	// The count that a clip claims may be wrong, or 0.
 	before := c.steps
 	if c.frames++; c.reader.FrameCount() > 0 {
 		c.steps = min(stepsPerClip*c.frames/c.reader.FrameCount(), stepsPerClip-1)
 	}
 	c.report.advance(c.steps-before, c.frames)
+	return err
 }
 
 func (c *clip) Close() error {
 	c.report.advance(-c.steps, c.frames) // Done counts the whole clip
-	err := errors.Join(c.reader.Close(), c.visuals.Close())
+	err := errors.Join(c.reader.Close(), c.visuals.Close(!c.failed && c.stopped() == nil))
 	c.reader, c.visuals = nil, nil // the job list outlives them
 	return err
 }

@@ -86,7 +86,7 @@ func (f *faulty) Read(ctx context.Context, into *picture.Frame) error {
 func (b *bench) work(ctx context.Context, fault func(frame int) error) error {
 	return b.queue.Work(ctx, Worker{
 		Name: "w", Roots: must(NewRoots([]string{b.dir})), Jobs: 2, Tries: 2, Lease: time.Minute, Stall: b.stall, UntilEmpty: true,
-		Open: func(context.Context, string) (pipeline.Source, error) { return play(fault), nil },
+		Open: func(context.Context, string, pipeline.Options) (pipeline.Source, error) { return play(fault), nil },
 		Publisher: func(ctx context.Context) (Publisher, error) {
 			return feed.NewPublisher(ctx, b.nc, feed.PublisherOptions{})
 		},

@@ -135,7 +135,7 @@ func (t *try) open(ctx context.Context) (pipeline.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.Open(ctx, path)
+	return t.Open(ctx, path, t.job.Settings.Options)
 }
 
 // fail tells subscribers of a failure that the pipeline had no part in.

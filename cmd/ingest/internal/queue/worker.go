@@ -35,8 +35,8 @@ type Publisher interface {
 type Worker struct {
 	Name  string
 	Roots Roots
-	// Open decodes a file that lies under the Roots.
-	Open func(ctx context.Context, path string) (pipeline.Source, error)
+	// Open decodes a file that lies under the Roots, for an analysis with those options.
+	Open func(ctx context.Context, path string, options pipeline.Options) (pipeline.Source, error)
 	// Publisher is called for each try, since one that has failed stays so.
 	Publisher func(context.Context) (Publisher, error)
 	// Jobs is how many clips to run at a time.

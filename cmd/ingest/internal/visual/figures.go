@@ -40,7 +40,7 @@ func (f *figures) Watch(view pipeline.View) error {
 }
 
 // Close reports a frame that never came.
-func (f *figures) Close() error {
+func (f *figures) Close(bool) error {
 	if !f.seen {
 		return fmt.Errorf("no figures: frame %d was not reached", f.frame)
 	}

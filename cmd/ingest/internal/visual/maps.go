@@ -92,7 +92,7 @@ func (m *maps) begin() error {
 	if m.writers != nil {
 		stem = fmt.Sprintf("%s.from%d", stem, m.saving.frame)
 	}
-	if err := m.commit(); err != nil {
+	if err := m.commit(true); err != nil {
 		return err
 	}
 	for _, kind := range m.kinds {
@@ -109,22 +109,26 @@ func (m *maps) begin() error {
 	return nil
 }
 
-func (m *maps) commit() (err error) {
+func (m *maps) commit(whole bool) (err error) {
 	for _, writer := range m.writers {
-		err = errors.Join(err, writer.Commit())
+		if whole {
+			err = errors.Join(err, writer.Commit())
+		} else {
+			err = errors.Join(err, writer.CommitPart(m.inputs...))
+		}
 	}
 	m.writers = nil
 	return err
 }
 
-func (m *maps) Close() error {
+func (m *maps) Close(whole bool) error {
 	if err := m.wait(); err != nil {
 		for _, writer := range m.writers {
 			writer.Discard()
 		}
 		return err
 	}
-	return m.commit()
+	return m.commit(whole)
 }
 
 // reduce applies a bank in every cell.

@@ -54,13 +54,16 @@ func (p *preview) create(width, height int) (err error) {
 	return err
 }
 
-func (p *preview) Close() error {
+func (p *preview) Close(whole bool) error {
 	if p.writer == nil {
 		return nil
 	}
 	defer p.file.Discard()
 	if err := cmp.Or(p.wait(), p.writer.Close()); err != nil {
 		return err
+	}
+	if !whole {
+		return p.file.CommitPart(p.inputs...)
 	}
 	return p.file.Commit()
 }

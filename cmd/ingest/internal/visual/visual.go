@@ -27,7 +27,7 @@ type Options struct {
 // Writers save the visuals of one source.
 type Writers []interface {
 	Watch(pipeline.View) error
-	Close() error
+	Close(whole bool) error
 }
 
 // Open starts the visuals of a source.
@@ -53,10 +53,11 @@ func (w Writers) Watch(view pipeline.View) (err error) {
 	return err
 }
 
-// Close puts each file in place, unless it has no frames or has failed.
-func (w Writers) Close() (err error) {
+// Close puts each file in place, unless it has no frames or has failed. If the clip was
+// not read whole, an earlier file stays, and the new one goes beside it.
+func (w Writers) Close(whole bool) (err error) {
 	for _, writer := range w {
-		err = errors.Join(err, writer.Close())
+		err = errors.Join(err, writer.Close(whole))
 	}
 	return err
 }
