@@ -96,7 +96,9 @@ func (d *demuxer) isStill() bool {
 }
 
 // isBare reports whether the file is a codec's bitstream with no container.
-func (d *demuxer) isBare() bool { return d.Format == d.video.Codec }
+func (d *demuxer) isBare() bool {
+	return d.Format == d.video.Codec || d.Format == "mpegvideo" || d.Format == "m4v"
+}
 
 // next returns the next packet, and ends with io.EOF even if the container is damaged.
 func (d *demuxer) next() (packet, error) {
