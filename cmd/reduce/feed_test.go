@@ -65,9 +65,14 @@ func TestTail(t *testing.T) {
 }
 
 func TestTailFollowsTheEmbeddedBroker(t *testing.T) {
-	feedtest.Embedded(t)
+	home := feedtest.Embedded(t)
 	tail := feedtest.Start(t, exec.Command(testbin.Path(t, "cmd/reduce"), "tail"))
 	tail.WaitForLog("Following")
+	if err := home.Dismiss(); err != nil {
+		t.Fatal(err)
+	}
+	tail.WaitForLog("lost the broker")
+	tail.WaitForLog("is back")
 	feedtest.Publish(t, feedtest.Connect(t, ""), madeUpClip("a")...)
 	feedtest.Eventually(t, "the end is printed", func() bool { return strings.Contains(tail.Stdout.String(), "complete") })
 	if status := tail.Interrupt(); status != 0 {

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"time"
+
+	"github.com/nats-io/nats.go"
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/internal/app/cli"
@@ -20,6 +23,13 @@ type selection struct {
 	OnlyRun string       `name:"run" placeholder:"ID" help:"Only this run."`
 	Shard   feed.Shard   `placeholder:"I/N" help:"Only share I of N of the sources, from 0/N."`
 	NATS    broker.Flags `embed:""`
+}
+
+// connect tells the user when silence means that the broker is away.
+func (s *selection) connect(ctx context.Context) (*nats.Conn, error) {
+	return s.NATS.Connect(ctx, nats.NoCallbacksAfterClientClose(),
+		nats.DisconnectErrHandler(func(*nats.Conn, error) { fmt.Fprintln(os.Stderr, "reduce: lost the broker; trying again") }),
+		nats.ReconnectHandler(func(*nats.Conn) { fmt.Fprintln(os.Stderr, "reduce: the broker is back") }))
 }
 
 func (s *selection) subscription() feed.Subscription {

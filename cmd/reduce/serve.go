@@ -35,7 +35,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		return cli.Usage(err)
 	}
 	choice := newBankChoice(c.Bank, bank)
-	nc, err := c.NATS.Connect(ctx)
+	nc, err := c.connect(ctx)
 	if err != nil {
 		return err
 	}

@@ -48,7 +48,7 @@ func (c *tailCommand) Run(ctx context.Context) error {
 	if err := c.check(); err != nil {
 		return cli.Usage(err)
 	}
-	nc, err := c.NATS.Connect(ctx)
+	nc, err := c.connect(ctx)
 	if err != nil {
 		return err
 	}

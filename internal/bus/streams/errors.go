@@ -72,8 +72,8 @@ func Final(err error) error {
 	return nil
 }
 
-// Refused reports whether the fault lies with one message or its subject, so that
-// other messages can still be stored.
+// Refused reports whether the fault lies with one request or its subject, and not
+// with the broker's state, which may mend.
 func Refused(err error) bool {
 	return Final(err) != nil && !errors.Is(Final(err), ErrFull) && !errors.Is(err, nats.ErrConnectionClosed) &&
 		!errors.Is(err, jetstream.ErrJetStreamNotEnabled) && !errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount)

@@ -121,6 +121,10 @@ func (c *Client) sizeLive(ctx context.Context, d definition, info *jetstream.Str
 		}
 	}
 	store = trial.MaxBytes
+	// Clips without a limit have reserved nothing, but what they hold is taken.
+	if clips, err := c.find(ctx, Clips); err == nil && limit(clips.CachedInfo()) < 0 {
+		store = max(store-held(clips.CachedInfo()), limit(info)*d.parts)
+	}
 	return store, c.Do(ctx, func(ctx context.Context) error {
 		return c.setLimit(ctx, d, trial, max(d.share(store), held(info), limit(info)))
 	})

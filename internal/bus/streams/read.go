@@ -67,7 +67,7 @@ func (c *Client) Read(ctx context.Context, part Range, yield func(Step)) error {
 		err := r.consume(watched)
 		// A stream or a consumer that has gone may come back.
 		gone := errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrConsumerNotFound)
-		if !gone && Final(err) != nil || r.Until > 0 && time.Since(r.heard) > Patience {
+		if !gone && Refused(err) || errors.Is(err, nats.ErrConnectionClosed) || r.Until > 0 && time.Since(r.heard) > Patience {
 			return backoff.Permanent(err)
 		}
 		return err
