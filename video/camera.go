@@ -103,7 +103,10 @@ func (c *Camera) decode(into *picture.Frame) (events libav.Events, err error) {
 }
 
 func (c *Camera) markDamage(frame *picture.Frame, events libav.Events) {
-	lost := events.Has(libav.Loss)
+	// A relay that drops a frame leaves no hole among the packets. Frame numbers skip in some
+	// healthy streams too, but not together with the timestamps.
+	skipped := events.Has(libav.FrameGap) && !events.Has(libav.KeyFrame) && c.capture.position()-c.clock.stamp > 1.5*c.clock.interval
+	lost := events.Has(libav.Loss) || skipped
 	if lost && c.damagedSince.IsZero() {
 		c.damagedSince = frame.Wall
 	}

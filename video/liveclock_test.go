@@ -95,11 +95,12 @@ func TestLiveClockKeepsSpeedsAndTimesRightWithoutStamps(t *testing.T) {
 					offset = c.taken(n)
 					continue
 				}
-				if frame.Discard {
+				switch {
+				case frame.Discard:
 					discarded++
-				} else if math.Abs(frame.Time+offset-c.taken(n)) > 0.6 {
+				case math.Abs(frame.Time+offset-c.taken(n)) > 0.6:
 					t.Fatalf("%s: frame %d is at %v, not %v", name, n, frame.Time, c.taken(n)-offset)
-				} else if n > 20 && !last.Discard && math.Abs((frame.Time-last.Time)/(c.taken(n)-c.taken(n-1))-1) > 0.2 {
+				case n > 20 && !last.Discard && math.Abs((frame.Time-last.Time)/(c.taken(n)-c.taken(n-1))-1) > 0.2:
 					wrong++
 				}
 				last = frame

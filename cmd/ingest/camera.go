@@ -21,7 +21,7 @@ type cameraProcessCommand struct {
 	Source string `help:"Tells the processes apart in ps."`
 }
 
-func (*cameraProcessCommand) Run() error {
+func (*cameraProcessCommand) Run() error { //nolint:unparam // as kong requires
 	signal.Reset() // it has nothing to save, so a signal may simply end it
 	camera.RunChild(os.Stdin, os.Stdout)
 	return nil

@@ -11,11 +11,11 @@ import (
 	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 )
 
-// loss loses a whole frame, and then a part of a key frame. There is one in every 15.
+// loss loses a whole frame in two ways, and a part of a key frame. There is one in every 15.
 func loss(t *testing.T, _ cameratest.Footage) {
 	footage := cameratest.Film(t, cameratest.Drift(320, 240))
 	damaged := func(m *feed.Message) bool { return slices.Contains(m.Flags, feed.FlagDamage) }
-	for loss, untilKey := range map[cameratest.Loss]int{{Frame: 20, Packet: -1}: 9, {Frame: 30, Packet: 2}: 14} {
+	for loss, untilKey := range map[cameratest.Loss]int{{Frame: 20, Packet: -1}: 9, {Frame: 20, Relayed: true}: 9, {Frame: 30, Packet: 2}: 14} {
 		server := cameratest.StartRTSP(t, footage, "")
 		r := start(t, server.URL())
 		r.reaches(camera.Live, "")

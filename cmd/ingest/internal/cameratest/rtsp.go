@@ -58,6 +58,8 @@ func (c *RTSP) Freeze(frozen bool) { c.frozen.Store(frozen) }
 type Loss struct {
 	Frame  int // of the footage
 	Packet int // of that frame, or -1 for all
+	// Relayed loses the whole frame before it is cut into packets, so that none is missing.
+	Relayed bool
 }
 
 // Lose applies a Loss once.
@@ -127,13 +129,16 @@ func (h *handler) play(media *description.Media, h264 *format.H264) {
 			continue
 		}
 		frame := (n - first) % len(*playing)
+		loss := h.loss.Load()
+		lossy := loss != nil && loss.Frame == frame && h.loss.CompareAndSwap(loss, nil)
+		if lossy && loss.Relayed {
+			continue
+		}
 		packets, err := encoder.Encode((*playing)[frame])
 		if err != nil {
 			h.tb.Error(err)
 			return
 		}
-		loss := h.loss.Load()
-		lossy := loss != nil && loss.Frame == frame && h.loss.CompareAndSwap(loss, nil)
 		for i, packet := range packets {
 			if lossy && (loss.Packet == i || loss.Packet < 0) {
 				continue

@@ -99,7 +99,7 @@ func (e entry) camera(folder string, spec camera.Spec) (_ *camera.Camera, key st
 		return nil, "url", errors.New("a camera needs a url")
 	}
 	spec.Name, spec.Options.Run = e.Name, ""
-	if spec.Address, err = address.Parse(e.URL); err != nil {
+	if spec.Address, err = address.Parse(strings.TrimSpace(e.URL)); err != nil {
 		return nil, "url", err
 	}
 	if spec.Settings = e.Settings; e.TLSCA != "" && !filepath.IsAbs(e.TLSCA) {
