@@ -97,7 +97,13 @@ func (d *demuxer) isStill() bool {
 
 // isBare reports whether the file is a codec's bitstream with no container.
 func (d *demuxer) isBare() bool {
-	return d.Format == d.video.Codec || d.Format == "mpegvideo" || d.Format == "m4v"
+	switch d.Format {
+	case "gif", "apng": // these time their frames
+		return false
+	case "mpegvideo", "m4v", "obu", "mpjpeg":
+		return true
+	}
+	return d.Format == d.video.Codec || d.isStill()
 }
 
 // next returns the next packet, and ends with io.EOF even if the container is damaged.

@@ -106,7 +106,7 @@ func (r *libavRoute) newClock() *clock {
 // container to state one, FFmpeg makes it up.
 func (r *libavRoute) rate() float64 {
 	switch {
-	case r.isStill() || r.Format == "mjpeg" || r.Format == "mpjpeg":
+	case r.isStill() || r.isBare() && r.video.Codec == "mjpeg":
 		return 0
 	case r.isBare():
 		return r.decoder.Rate()
@@ -115,7 +115,7 @@ func (r *libavRoute) rate() float64 {
 }
 
 func (r *libavRoute) assumedRate() float64 {
-	if r.rate() > 0 || r.clock.stamped && !r.isBare() && !r.isStill() && r.Format != "mpjpeg" {
+	if r.rate() > 0 || r.clock.stamped && !r.isBare() {
 		return 0
 	}
 	return defaultRate

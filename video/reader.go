@@ -108,11 +108,8 @@ func (r *Reader) openRoute(input io.Reader, path string) (route, error) {
 
 // Recognise reports whether a file, whatever its name, surely holds video.
 func Recognise(path string) bool {
-	if !isRegular(os.Stat(path)) {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
+	file := openRegular(path)
+	if file == nil {
 		return false
 	}
 	defer file.Close()
@@ -122,6 +119,15 @@ func Recognise(path string) bool {
 	}
 	defer c.Close()
 	return c.Certain && !c.isStill()
+}
+
+// openRegular returns nil for what cannot be opened, and for a pipe, whose opening would wait.
+func openRegular(path string) *os.File {
+	if !isRegular(os.Stat(path)) {
+		return nil
+	}
+	file, _ := os.Open(path)
+	return file
 }
 
 func isRegular(info os.FileInfo, err error) bool { return err == nil && info.Mode().IsRegular() }

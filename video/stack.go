@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"os"
 
 	"github.com/kinesix/kinesix/internal/file/npy"
@@ -44,11 +43,8 @@ func openStack(file *os.File) (stack, error) {
 
 // IsStack reports whether a file is a TIFF or a .npy array with several pictures.
 func IsStack(path string) bool {
-	if !isRegular(os.Stat(path)) {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
+	file := openRegular(path)
+	if file == nil {
 		return false
 	}
 	defer file.Close()
@@ -99,12 +95,4 @@ func dropAlpha(raw []byte, keep, pixel int) []byte {
 		n += copy(raw[n:n+keep], raw[at:])
 	}
 	return raw[:n]
-}
-
-// cutShort names the errors of a file that ends too soon.
-func cutShort(err error) error {
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("the file is cut short")
-	}
-	return err
 }

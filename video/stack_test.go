@@ -257,7 +257,7 @@ func TestWindowIsSteadyAndNeverClips(t *testing.T) {
 		"hot object": {func(f, i int) float64 {
 			return 30000 + 50*background(i) + 2000*float64(min(1, max(0, f/2-i%side)))*float64(i/side/32)
 		}, 0},
-		"stuck and missing pixels": {func(f, i int) float64 {
+		"stuck and missing pixels": {func(_, i int) float64 {
 			return background(i) + map[int]float64{4000: 1e6, 4001: math.NaN(), 4002: math.Inf(1)}[i]
 		}, 0},
 		"dark first frame": {func(f, i int) float64 {

@@ -76,8 +76,10 @@ func (s *tiffStack) next(_ context.Context, r *renderer, into *picture.Frame) (e
 	}
 	p := rawPicture{s.page.Width, s.page.Height, s.page.Channels, s.page.Element}
 	if s.undescribed && s.raw != nil {
-		_, err = s.file.ReadAt(s.raw, s.page.Offset+int64(s.given-1)*int64(p.size()))
-		p.element.BigEndian, err = s.page.BigEndian, cutShort(err)
+		p.element.BigEndian = s.page.BigEndian
+		if _, err = s.file.ReadAt(s.raw, s.page.Offset+int64(s.given-1)*int64(p.size())); errors.Is(err, io.EOF) {
+			err = errors.New("the file is cut short")
+		}
 	} else {
 		s.raw, err = s.tiff.Read(s.page)
 	}

@@ -104,8 +104,8 @@ func TestAnAssumedRateIsSaidOnceUnlessOneIsGiven(t *testing.T) {
 	t.Parallel()
 	d := desk{t, t.TempDir()}
 	path := cliptest.Make(t, "a.mjpeg", "-f lavfi -i testsrc2=s=64x48:d=0.2")
-	for flags, want := range map[string]int{"": 1, " --fps 90": 0} {
-		if stderr := d.ingest(0, path+" --out -"+flags).Stderr; strings.Count(stderr, "25 frames a second are assumed") != want {
+	for flags, want := range map[string]int{"": 1, "--fps 90": 0} {
+		if stderr := d.ingest(0, path+" --out - "+flags).Stderr; strings.Count(stderr, "25 frames a second are assumed") != want {
 			t.Errorf("with %q: %s", flags, stderr)
 		}
 	}

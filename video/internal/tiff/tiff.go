@@ -106,9 +106,10 @@ func (f *File) page() Page {
 		return p
 	}
 	p.Channels, p.Element.Size = int(t.samples), (int(t.bits)+7)/8
-	if t.format == C.SAMPLEFORMAT_IEEEFP {
+	switch t.format {
+	case C.SAMPLEFORMAT_IEEEFP:
 		p.Element.Kind = 'f'
-	} else if t.format == C.SAMPLEFORMAT_INT {
+	case C.SAMPLEFORMAT_INT:
 		p.Element.Kind = 'i'
 	}
 	if t.compression == C.COMPRESSION_NONE && t.bits%8 == 0 && t.planar == C.PLANARCONFIG_CONTIG && C.TIFFIsTiled(f.tiff) == 0 {
