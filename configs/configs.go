@@ -60,7 +60,7 @@ func preset(name string) (Config, bool) {
 }
 
 // Load returns the named preset, or else reads the file of that name. A bank file
-// that a config names is looked for beside the config.
+// or an image that a config names is looked for beside the config.
 func Load(nameOrFile string) (Config, error) {
 	if c, ok := preset(nameOrFile); ok {
 		return c, nil
@@ -72,7 +72,7 @@ func Load(nameOrFile string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	c, err := Parse(text)
+	c, err := parse(text, func(c saliency.Config) error { return c.LoadImages(filepath.Dir(nameOrFile)) })
 	if err != nil {
 		return Config{}, fmt.Errorf("%s: %w", nameOrFile, err)
 	}
@@ -82,8 +82,13 @@ func Load(nameOrFile string) (Config, error) {
 	return c, nil
 }
 
-// Parse reads the text of a config file.
+// Parse reads the text of a config file. It opens no file, so an image must be given
+// by its pixels.
 func Parse(text []byte) (Config, error) {
+	return parse(text, func(saliency.Config) error { return nil })
+}
+
+func parse(text []byte, loadImages func(saliency.Config) error) (Config, error) {
 	var file struct {
 		Preset string `yaml:"preset"`
 		Config `yaml:",inline"`
@@ -101,8 +106,8 @@ func Parse(text []byte) (Config, error) {
 		return Config{}, err
 	}
 	file.Analysis.Motion.Model = strings.ToLower(strings.TrimSpace(file.Analysis.Motion.Model))
-	if setting, bad := errors.AsType[*saliency.SettingError](file.Validate()); bad {
-		return Config{}, document.At(setting.Key, setting)
+	if setting, bad := errors.AsType[*saliency.SettingError](cmp.Or(loadImages(file.Analysis), file.Validate())); bad {
+		return Config{}, document.At(setting.Path(), setting)
 	}
 	return file.Config, nil
 }

@@ -72,7 +72,7 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 		"motion: paper":                    "line 1: motion must be lines of",
 		"saliency:\n  centres: [1, 1]":     "line 2: saliency.centres is [1 1]",
 		"saliency:\n  surrounds: [5]":      "line 2: saliency.surrounds is [5]",
-		"masks:\n  - {x: 9, width: 200}":   "line 1: masks has x 9",
+		"masks:\n  - {x: 9, width: 200}":   "line 2: masks entry 1 has x 9",
 		"masks:\n  - {x: 0,5, width: 1}":   `line 2: unknown key "5"`,
 		"preset: fast":                     `line 1: preset is "fast"`,
 		"samples: 3\n---\nsamples: 4":      "line 2: a second document",

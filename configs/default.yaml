@@ -41,7 +41,15 @@ saliency:
   # The map is raised to this power, 1 to 8. Higher draws points to its peaks.
   sharpness: 3
 
-# Rectangles to ignore, in shares of the picture's width and height from the top left:
+# Parts of the picture to ignore, in shares of its width and height from the top left:
 #   masks:
 #     - {x: 0, y: 0, width: 0.3, height: 0.08}
+#     - polygon: [[0.7, 0], [1, 0], [1, 0.4]]
+#     - image: trees.png   # its white part
 masks: []
+
+# Parts of the picture whose motion is reported on its own. They have the same shapes,
+# and a name. "cells: 4x3" adds a grid of them.
+#   regions:
+#     - {name: door, x: 0.1, y: 0.2, width: 0.25, height: 0.7}
+regions: []

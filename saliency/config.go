@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+
+	"github.com/kinesix/kinesix/shape"
 )
 
 // modelVersion rises whenever a change to the code changes channel values, which
@@ -35,6 +37,9 @@ type Config struct {
 	Motion MotionConfig `yaml:"motion"`
 	Map    MapConfig    `yaml:"saliency"`
 	Masks  []Mask       `yaml:"masks"`
+
+	Regions []Region    `yaml:"regions"`
+	Cells   shape.Cells `yaml:"cells,omitempty"`
 }
 
 // MotionConfig holds the settings of the 24 channels.
@@ -78,6 +83,15 @@ func (c Config) ModelID() string {
 type SettingError struct {
 	Key     string // as YAML spells it, such as "motion.model"
 	Problem string
+	Entry   int // of a list, from 1, if one entry is at fault
+}
+
+// Path is the key, and then any entry's index from 0, as in "regions.2".
+func (e *SettingError) Path() string {
+	if e.Entry == 0 {
+		return e.Key
+	}
+	return fmt.Sprintf("%s.%d", e.Key, e.Entry-1)
 }
 
 func (e *SettingError) Error() string { return e.Key + " " + e.Problem }
@@ -87,7 +101,7 @@ func CheckRange[T int | float32 | float64](key string, value, low, high T) error
 	if value >= low && value <= high {
 		return nil
 	}
-	return &SettingError{key, fmt.Sprintf("is %v; it must be from %v to %v", value, low, high)}
+	return &SettingError{Key: key, Problem: fmt.Sprintf("is %v; it must be from %v to %v", value, low, high)}
 }
 
 // Validate returns a *SettingError for the first setting that is out of range.
@@ -109,10 +123,7 @@ func (c Config) Validate() error {
 		checkLevels("saliency.centres", c.Map.Centres, 0, contrastLevel),
 		checkLevels("saliency.surrounds", c.Map.Surrounds, 1, levels-1-contrastLevel),
 		CheckRange("saliency.sharpness", c.Map.Sharpness, 1, 8),
-		check("masks", len(c.Masks) <= MaxMasks, fmt.Sprintf("has more than %d entries", MaxMasks)),
-	}
-	for _, mask := range c.Masks {
-		checks = append(checks, mask.validate())
+		c.validateShapes(),
 	}
 	return cmp.Or(checks...)
 }
@@ -121,7 +132,7 @@ func check(key string, ok bool, problem string) error {
 	if ok {
 		return nil
 	}
-	return &SettingError{key, problem}
+	return &SettingError{Key: key, Problem: problem}
 }
 
 func checkLevels(key string, list []int, low, high int) error {

@@ -1,30 +1,22 @@
 package saliency
 
 import (
-	"fmt"
-	"math"
-
 	"github.com/kinesix/kinesix/internal/kernel/plane"
 	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
-// Mask is a rectangle to ignore, such as a clock overlay. Its measures are shares
-// of the upright picture's width and height, from the top left.
-type Mask struct {
-	X      float64 `yaml:"x"`
-	Y      float64 `yaml:"y"`
-	Width  float64 `yaml:"width"`
-	Height float64 `yaml:"height"`
-}
-
-// slack forgives the rounding in sums such as 0.7 + 0.3.
-const slack = 1e-9
-
-func (m Mask) validate() error {
-	inside := m.X >= 0 && m.Y >= 0 && m.Width > 0 && m.Height > 0 && m.X+m.Width <= 1+slack && m.Y+m.Height <= 1+slack
-	return check("masks", inside, fmt.Sprintf(
-		"has x %v, y %v, width %v, height %v; a mask has an area and lies inside the picture, whose sides count as 1",
-		m.X, m.Y, m.Width, m.Height))
+// drawMasks sets every cell that a mask touches to 0.
+func drawMasks(open *plane.Plane, masks []Mask) {
+	for _, mask := range masks {
+		cover := mask.Cover(open.Width, open.Height)
+		for y := cover.Bounds.Min.Y; y < cover.Bounds.Max.Y; y++ {
+			for i, share := range cover.Row(y) {
+				if share > 0 {
+					open.Row(y)[cover.Bounds.Min.X+i] = 0
+				}
+			}
+		}
+	}
 }
 
 // stencil is the masks on the grid. A nil stencil masks nothing.
@@ -38,23 +30,12 @@ func newStencil(masks []Mask, width, height int) *stencil {
 		return nil
 	}
 	s := &stencil{open: plane.New(width, height), hidden: plane.New(width, height)}
-	for _, m := range masks {
-		left, right := cellsTouched(m.X, m.Width, width)
-		top, bottom := cellsTouched(m.Y, m.Height, height)
-		for y := top; y < bottom; y++ {
-			row := s.hidden.Row(y)[left:right]
-			vec.Affine(row, row, 0, 1)
-		}
-	}
-	vec.Affine(s.open.Pix, s.hidden.Pix, -1, 1)
+	vec.Affine(s.open.Pix, s.open.Pix, 0, 1)
+	drawMasks(s.open, masks)
+	vec.Affine(s.hidden.Pix, s.open.Pix, -1, 1)
 	s.open.Isolate()
 	s.openCells = vec.Sum(s.open.Pix)
 	return s
-}
-
-func cellsTouched(start, length float64, cells int) (first, end int) {
-	end = min(int(math.Ceil((start+length-slack)*float64(cells))), cells)
-	return min(int((start+slack)*float64(cells)), end), end
 }
 
 // paintOver gives the masked cells the mean of the others, so that what happens

@@ -22,11 +22,16 @@ type analysisFlags struct {
 
 	Texture     bool   `help:"Also carry the energies of 16 learned Gabor and double-Gabor filters."`
 	TextureBank string `placeholder:"FILE" help:"Like --texture, with the filters of this .npy file."`
+
+	shapeFlags
 }
 
 func (f analysisFlags) options() (pipeline.Options, error) {
 	config, err := configs.Load(f.Config)
 	if err != nil {
+		return pipeline.Options{}, cli.Usage(err)
+	}
+	if err := f.addShapes(&config.Analysis); err != nil {
 		return pipeline.Options{}, cli.Usage(err)
 	}
 	config.Bank = cmp.Or(f.Bank, config.Bank)

@@ -90,7 +90,11 @@ func frameLike(options pipeline.Options) *feed.Message {
 	if options.Texture != nil {
 		sample.Texture = make([]float32, options.Texture.Len())
 	}
-	return &feed.Message{Samples: []feed.Sample{sample}}
+	frame := &feed.Message{Samples: []feed.Sample{sample}}
+	for _, region := range options.Config.Analysis.AllRegions() {
+		frame.Regions = append(frame.Regions, feed.Region{Name: region.Name})
+	}
+	return frame
 }
 
 // fingerprint covers everything but the input that decides a result.

@@ -1,6 +1,7 @@
 package strictyaml
 
 import (
+	"encoding"
 	"fmt"
 	"maps"
 	"math"
@@ -37,6 +38,9 @@ func check(node *yaml.Node, t reflect.Type, name string) error {
 		return fmt.Errorf("line %d: %s has no value", node.Line, name)
 	case empty(node), t.PkgPath() == "time", reflect.PointerTo(t).Implements(reflect.TypeFor[yaml.Unmarshaler]()):
 		return nil
+	case reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
+		node.Tag = "!!str" // or 0x3 would be a number
+		return want(node.Kind == yaml.ScalarNode, "a single value")
 	case kind == reflect.Struct || kind == reflect.Map:
 		if node.Kind != yaml.MappingNode {
 			return want(false, `lines of "key: value"`)

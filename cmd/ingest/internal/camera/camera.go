@@ -18,6 +18,7 @@ import (
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/pipeline"
+	"github.com/kinesix/kinesix/saliency"
 	"github.com/kinesix/kinesix/video"
 )
 
@@ -84,6 +85,9 @@ func New(spec Spec) (*Camera, error) {
 	c.setup, err = json.Marshal(setup{spec.Address.Reveal(), opening, analysis})
 	return c, err
 }
+
+// Analysis returns the camera's settings, with its masks and regions.
+func (c *Camera) Analysis() saliency.Config { return c.spec.Options.Config.Analysis }
 
 // Same reports whether two cameras would do the very same work.
 func (c *Camera) Same(other *Camera) bool {

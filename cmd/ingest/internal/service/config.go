@@ -16,6 +16,7 @@ import (
 	"github.com/kinesix/kinesix/internal/file/strictyaml"
 	"github.com/kinesix/kinesix/pipeline"
 	"github.com/kinesix/kinesix/saliency"
+	"github.com/kinesix/kinesix/shape"
 )
 
 // MaxCameras is the most cameras that one service runs.
@@ -36,6 +37,9 @@ type entry struct {
 	Channels *bool           `yaml:"channels"`
 	MaxFPS   *float64        `yaml:"max_fps"`
 	Masks    []saliency.Mask `yaml:"masks"`
+
+	Regions []saliency.Region `yaml:"regions"`
+	Cells   shape.Cells       `yaml:"cells"`
 
 	camera.Settings `yaml:",inline"`
 }
@@ -111,6 +115,12 @@ func (e entry) camera(folder string, spec camera.Spec) (_ *camera.Camera, key st
 		}
 		spec.Options.MaxFPS = *e.MaxFPS
 	}
+	// Alone at first, so that an error counts the entries as this file lists them.
+	own := configs.Default().Analysis
+	own.Masks, own.Regions, own.Cells = e.Masks, e.Regions, e.Cells
+	if setting, bad := errors.AsType[*saliency.SettingError](cmp.Or(own.LoadImages(folder), own.Validate())); bad {
+		return nil, setting.Path(), setting
+	}
 	if err := e.override(&spec.Options, folder); err != nil {
 		return nil, "config", err
 	}
@@ -131,6 +141,8 @@ func (e entry) override(options *pipeline.Options, folder string) (err error) {
 	config.Bank = cmp.Or(beside(folder, e.Bank), config.Bank)
 	config.Samples = *cmp.Or(e.Samples, &config.Samples)
 	config.Analysis.Masks = slices.Concat(config.Analysis.Masks, e.Masks)
+	config.Analysis.Regions = slices.Concat(config.Analysis.Regions, e.Regions)
+	config.Analysis.Cells = cmp.Or(e.Cells, config.Analysis.Cells)
 	options.Channels = *cmp.Or(e.Channels, &options.Channels)
 	return nil
 }
