@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"errors"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -85,8 +86,12 @@ func BenchmarkGaborLearn(b *testing.B) {
 	problem, err := gabor.Whiten(patches)
 	must(b, err)
 	unmixing, theirs := gaborPicard(b, python, problem)
-	target, err := ica.InfomaxLoss(b.Context(), problem, ica.Tanh, unmixing)
-	must(b, err)
+	lossAt := func(w *mat.Dense) float64 {
+		result, err := ica.Infomax(b.Context(), problem, ica.InfomaxOptions{Nonlinearity: ica.Tanh, Start: w, Tolerance: math.Inf(1)})
+		must(b, err)
+		return result.Loss
+	}
+	target := lossAt(unmixing)
 
 	reached := errors.New("reached")
 	for b.Loop() {
@@ -94,11 +99,11 @@ func BenchmarkGaborLearn(b *testing.B) {
 		began := time.Now()
 		_, err := gabor.Learn(b.Context(), patches, gabor.LearnOptions{Nonlinearity: ica.Tanh, Tolerance: 1e-7, Progress: func(l gabor.Learning) error {
 			ours += time.Since(began)
-			loss, err := ica.InfomaxLoss(b.Context(), problem, ica.Tanh, mat.NewDense(441, 441, l.Unmixing))
-			if began = time.Now(); err == nil && loss <= target {
+			loss := lossAt(mat.NewDense(441, 441, l.Unmixing))
+			if began = time.Now(); loss <= target {
 				return reached
 			}
-			return err
+			return nil
 		}})
 		if !errors.Is(err, reached) {
 			b.Fatalf("never reached the loss %v: %v", target, err)

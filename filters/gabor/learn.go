@@ -18,7 +18,7 @@ import (
 type LearnOptions struct {
 	// Nonlinearity is ica.Logistic by default, as in the paper.
 	Nonlinearity ica.Nonlinearity
-	// Solver is ica.LBFGS by default, which follows Rounds of ica.Anneal.
+	// Solver is ica.LBFGS by default, which follows Rounds on small batches.
 	// ica.NaturalGradient is the paper's rule alone.
 	Solver ica.Solver
 	// Rounds is by default a quarter of a patch's pixels, or less for few patches.
@@ -58,24 +58,18 @@ func Learn(ctx context.Context, patches ica.Data, options LearnOptions) (Learnin
 	if err != nil {
 		return l, err
 	}
-	report := func(result ica.Result, loss float64) error {
-		l.Unmixing, l.Loss, l.Residual = result.Unmixing.RawMatrix().Data, loss, result.Residual
-		if options.Progress == nil {
-			return nil
-		}
-		return options.Progress(l)
-	}
-	_, err = ica.Anneal(ctx, l.problem, ica.AnnealOptions{
-		Nonlinearity: options.Nonlinearity, Start: l.unmixing(), Rounds: l.PlannedRounds, Done: l.Rounds,
-		Progress: func(result ica.Result, loss float64) error { l.Rounds++; return report(result, loss) },
-	})
-	if err != nil {
-		return l, err
-	}
+	earlierIterations := l.Iterations
 	result, err := ica.Infomax(ctx, l.problem, ica.InfomaxOptions{
-		Nonlinearity: options.Nonlinearity, Solver: options.Solver, Start: l.unmixing(),
-		Tolerance: l.Tolerance, MaxIterations: cmp.Or(options.Iterations, 1000),
-		Progress: func(result ica.Result, loss float64) error { l.Iterations++; return report(result, loss) },
+		Nonlinearity: options.Nonlinearity, Solver: options.Solver, Tolerance: l.Tolerance, MaxIterations: cmp.Or(options.Iterations, 1000),
+		Start: l.unmixing(), Rounds: l.PlannedRounds, RoundsDone: l.Rounds,
+		Progress: func(r ica.Result) error {
+			l.Unmixing, l.Loss, l.Residual = r.Unmixing.RawMatrix().Data, r.Loss, r.Residual
+			l.Rounds, l.Iterations = r.Rounds, earlierIterations+r.Iterations
+			if options.Progress == nil {
+				return nil
+			}
+			return options.Progress(l)
+		},
 	})
 	l.Residual = result.Residual
 	return l, err

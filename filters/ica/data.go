@@ -42,9 +42,12 @@ type Result struct {
 	// Unmixing acts on whitened samples.
 	Unmixing   *mat.Dense
 	Iterations int
-	Restarts   int
-	// Residual is what the solver compares with its tolerance.
+	Restarts   int // FastICA's
+	Rounds     int // Infomax's, with those that its start had had
+	// Residual is what the solver compares with its tolerance. It is 0 during the rounds.
 	Residual float64
+	// Loss is what Infomax minimises, -log|det W| + E[Σ ρ(y)]: after a round, over its batches.
+	Loss float64
 }
 
 // Filters returns unmixing times whitening, which acts on samples less their mean.

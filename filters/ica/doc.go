@@ -8,8 +8,6 @@
 // independent. A matrix here has one row per output. Samples are float32, one after
 // another; sums over them are float64.
 //
-// With hundreds of dimensions, [Anneal] gives Infomax a start near its minimum.
-//
 // The same input gives the same result on any number of cores. A solver that does
 // not converge returns a [*ConvergenceError], never a mere warning.
 package ica

@@ -21,16 +21,8 @@ const (
 	Tanh     Nonlinearity = "tanh"
 )
 
-// gain returns the g for which the score is tanh(g y).
-func (f Nonlinearity) gain() (float32, error) {
-	switch f {
-	case Logistic, "":
-		return 0.5, nil
-	case Tanh:
-		return 1, nil
-	}
-	return 0, fmt.Errorf("nonlinearity %q is not logistic or tanh", f)
-}
+// gains holds the g for which each score is tanh(g y).
+var gains = map[Nonlinearity]float32{Logistic: 0.5, Tanh: 1}
 
 // Solver is a way of minimising infomax's loss. Both end at the same kind of point.
 type Solver string
@@ -58,12 +50,17 @@ type InfomaxOptions struct {
 	Extended bool
 	// Start is the first unmixing matrix: by default the identity.
 	Start *mat.Dense
+	// Rounds of steps on small batches come first, for which the samples must be in
+	// random order. With hundreds of dimensions they get near a minimum many times
+	// sooner than the Solver, but cannot tell that they have. RoundsDone is how many
+	// of them Start has had: rounds that are stopped and resumed give the same result.
+	Rounds, RoundsDone int
 	// Tolerance bounds every entry of I - E[f(y) yᵀ]. The default is DefaultInfomaxTolerance.
 	Tolerance float64
 	// MaxIterations is 5000 by default.
 	MaxIterations int
-	// Progress, if set, is called after each iteration. An error from it stops the solver.
-	Progress func(progress Result, loss float64) error
+	// Progress, if set, is called after each round and iteration. An error from it stops the solver.
+	Progress func(Result) error
 }
 
 // Infomax runs Bell and Sejnowski's ICA. It reads the data once for each trial step
@@ -71,128 +68,130 @@ type InfomaxOptions struct {
 // the result holds the best matrix so far, from which a later call can start.
 func Infomax(ctx context.Context, p Problem, options InfomaxOptions) (Result, error) {
 	k, _ := p.Whitening.Dims()
-	tolerance, limit := cmp.Or(options.Tolerance, DefaultInfomaxTolerance), cmp.Or(options.MaxIterations, 5000)
-	result := Result{Unmixing: cmp.Or(options.Start, dense.Identity(k))}
-	gain, err := options.Nonlinearity.gain()
-	if err != nil {
-		return result, err
+	options.Solver = cmp.Or(options.Solver, LBFGS)
+	options.Tolerance = cmp.Or(options.Tolerance, DefaultInfomaxTolerance)
+	options.MaxIterations = cmp.Or(options.MaxIterations, 5000)
+	if options.Progress == nil {
+		options.Progress = func(Result) error { return nil }
 	}
-	solver := cmp.Or(options.Solver, LBFGS)
-	if solver != LBFGS && solver != NaturalGradient {
-		return result, fmt.Errorf("solver %q is not lbfgs or natural", solver)
+	s := &infomax{
+		InfomaxOptions: options,
+		objective:      objective{Problem: p, gain: gains[cmp.Or(options.Nonlinearity, Logistic)], light: make([]bool, k)},
+		result:         Result{Unmixing: cmp.Or(options.Start, dense.Identity(k)), Rounds: options.RoundsDone},
+		rate:           0.5,
 	}
-
-	d := &descent{objective: objective{Problem: p, gain: gain, light: make([]bool, k), hessian: solver == LBFGS}, rate: 0.5}
-	err = d.start(ctx, result.Unmixing)
-	for switches := 0; err == nil; {
-		if result.Residual = d.residual(); result.Residual < tolerance {
-			// An output close to Gaussian could change sides for ever.
-			if switches++; !options.Extended || switches > k+1 || !d.matchDensities() {
-				break
-			}
-			err = d.start(ctx, result.Unmixing)
-			continue
-		}
-		var moved bool
-		if result.Iterations < limit {
-			moved, err = d.step(ctx)
-		}
-		if !moved {
-			return result, cmp.Or[error](err, &ConvergenceError{"infomax", result.Iterations, 0, result.Residual, tolerance})
-		}
-		result = Result{Unmixing: d.here.w, Iterations: result.Iterations + 1, Residual: d.residual()}
-		if options.Progress != nil {
-			err = options.Progress(result, d.here.loss)
+	if s.gain == 0 {
+		return s.result, fmt.Errorf("nonlinearity %q is not logistic or tanh", s.Nonlinearity)
+	}
+	if s.Solver != LBFGS && s.Solver != NaturalGradient {
+		return s.result, fmt.Errorf("solver %q is not lbfgs or natural", s.Solver)
+	}
+	for s.result.Rounds < s.Rounds {
+		if err := s.anneal(ctx); err != nil {
+			return s.result, err
 		}
 	}
-	return result, err
+	for switches := 0; ; switches++ {
+		// An output close to Gaussian could change sides for ever.
+		if err := s.descend(ctx); err != nil || !s.Extended || switches > k || !s.matchDensities() {
+			return s.result, err
+		}
+	}
 }
 
-// descent is a solver's state.
-type descent struct {
+type infomax struct {
+	InfomaxOptions
 	objective
+	result Result
 	here   *point
 	rate   float64 // of the natural gradient
 	memory memory  // of L-BFGS
 }
 
-func (d *descent) start(ctx context.Context, w *mat.Dense) (err error) {
-	d.memory = nil
-	d.here, err = d.at(ctx, w)
-	return err
+// descend takes steps on all the samples until the gradient is within the tolerance.
+func (s *infomax) descend(ctx context.Context) error {
+	start, err := s.at(ctx, s.result.Unmixing, s.Solver == LBFGS)
+	if err != nil {
+		return err
+	}
+	s.memory = nil
+	s.moveTo(start)
+	for !(s.result.Residual < s.Tolerance) {
+		var moved bool
+		if s.result.Iterations < s.MaxIterations {
+			moved, err = s.step(ctx)
+		}
+		if !moved {
+			return cmp.Or[error](err, &ConvergenceError{"infomax", s.result.Iterations, 0, s.result.Residual, s.Tolerance})
+		}
+		s.result.Iterations++
+		if err := s.Progress(s.result); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (d *descent) residual() float64 { return floats.Norm(d.here.gradient, math.Inf(1)) }
+func (s *infomax) moveTo(p *point) {
+	s.here = p
+	s.result.Unmixing, s.result.Loss, s.result.Residual = p.w, p.loss, floats.Norm(p.gradient, math.Inf(1))
+}
 
 // matchDensities gives each output the density that suits its tails, and reports
 // whether any changed.
-func (d *descent) matchDensities() (changed bool) {
-	for i, heaviness := range d.here.heaviness {
-		changed = changed || d.light[i] != (heaviness < 0)
-		d.light[i] = heaviness < 0
+func (s *infomax) matchDensities() (changed bool) {
+	for i, wasLight := range s.light {
+		s.light[i] = (1-s.here.tt[i])*s.here.uu[i] < s.here.ut[i]
+		changed = changed || s.light[i] != wasLight
 	}
 	return changed
 }
 
 // step reports false if no step lowers the loss.
-func (d *descent) step(ctx context.Context) (bool, error) {
-	from := d.here
-	if !d.hessian {
-		size, err := d.search(ctx, from.gradient, d.rate)
-		d.rate = 1.2 * size
+func (s *infomax) step(ctx context.Context) (bool, error) {
+	from := s.here
+	if s.Solver == NaturalGradient {
+		size, err := s.search(ctx, from.gradient, s.rate)
+		s.rate = 1.2 * size
 		return size > 0, err
 	}
-	direction := d.memory.direction(from)
-	size, err := d.search(ctx, direction, 1)
-	if size == 0 && err == nil && len(d.memory) > 0 {
-		d.memory = nil
-		return d.step(ctx)
+	direction := s.memory.direction(from)
+	size, err := s.search(ctx, direction, 1)
+	if size == 0 && err == nil && len(s.memory) > 0 {
+		s.memory = nil
+		return s.step(ctx)
 	}
 	if size > 0 {
 		floats.Scale(-size, direction)
-		d.memory.remember(direction, floats.SubTo(make([]float64, len(direction)), d.here.gradient, from.gradient))
+		s.memory.remember(direction, floats.SubTo(make([]float64, len(direction)), s.here.gradient, from.gradient))
 	}
 	return size > 0, err
 }
 
 // search moves to (I - size x uphill) W, halving size until the loss falls. It
 // returns the size taken, or 0.
-func (d *descent) search(ctx context.Context, uphill []float64, size float64) (float64, error) {
+func (s *infomax) search(ctx context.Context, uphill []float64, size float64) (float64, error) {
 	const halvings = 12
-	k := len(d.light)
-	change := dense.Product(mat.NewDense(k, k, uphill), d.here.w)
+	k := len(s.light)
+	change := dense.Product(mat.NewDense(k, k, uphill), s.here.w)
 	for range halvings {
 		var w mat.Dense
 		w.Scale(-size, change)
-		w.Add(&w, d.here.w)
-		next, err := d.at(ctx, &w)
+		w.Add(&w, s.here.w)
+		next, err := s.at(ctx, &w, s.Solver == LBFGS)
 		if err != nil {
 			return 0, err
 		}
-		fall := d.here.loss - next.loss
+		fall := s.here.loss - next.loss
 		if math.Abs(fall) < 1e-6*math.Sqrt(float64(k)) {
 			// So small a fall drowns in float32 rounding; the slopes at both ends still tell.
-			fall = floats.Dot(uphill, d.here.gradient) + floats.Dot(uphill, next.gradient)
+			fall = floats.Dot(uphill, s.here.gradient) + floats.Dot(uphill, next.gradient)
 		}
 		if fall > 0 {
-			d.here = next
+			s.moveTo(next)
 			return size, nil
 		}
 		size /= 2
 	}
 	return 0, nil
-}
-
-// InfomaxLoss returns what Infomax minimises, -log|det W| + E[Σ ρ(y)], for one matrix.
-func InfomaxLoss(ctx context.Context, p Problem, f Nonlinearity, unmixing *mat.Dense) (float64, error) {
-	gain, err := f.gain()
-	if err != nil {
-		return 0, err
-	}
-	k, _ := unmixing.Dims()
-	here, err := (&objective{Problem: p, gain: gain, light: make([]bool, k)}).at(ctx, unmixing)
-	if err != nil {
-		return 0, err
-	}
-	return here.loss, nil
 }

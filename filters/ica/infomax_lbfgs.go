@@ -35,7 +35,7 @@ func (m memory) direction(p *point) []float64 {
 		shares[i] = floats.Dot(s.step, q) / s.curvature
 		floats.AddScaled(q, -shares[i], s.gradientChange)
 	}
-	precondition(q, p.hessian, len(p.heaviness), minCurvature)
+	precondition(q, p.hessian, p.w.RawMatrix().Rows, minCurvature)
 	for i, s := range m {
 		floats.AddScaled(q, shares[i]-floats.Dot(s.gradientChange, q)/s.curvature, s.step)
 	}

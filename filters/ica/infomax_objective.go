@@ -30,7 +30,6 @@ type objective struct {
 	Problem
 	gain    float32
 	light   []bool
-	hessian bool      // whether a point needs one
 	scratch sync.Pool // of *blocks
 }
 
@@ -44,44 +43,38 @@ func newBlocks(k, dims int) *blocks {
 	return &blocks{matrix(infomaxBlock, dims), matrix(k, infomaxBlock), matrix(k, infomaxBlock), matrix(k, infomaxBlock), matrix(k, k)}
 }
 
-// point is the objective at one unmixing matrix. Matrices are row-major slices.
+// point is the objective at one unmixing matrix. Matrices are row-major slices. Each
+// shard fills one with totals, which averages adds up and turns into means.
 type point struct {
 	w    *mat.Dense
 	loss float64
 	// gradient is relative, for steps W + E W: E[ρ'(y) yᵀ] - I.
 	gradient []float64
 	// hessian is E[ρ"(yᵢ) yⱼ²], the approximation H2 of Ablin, Cardoso and Gramfort (2018).
-	hessian []float64
-	// heaviness is positive for an output with heavier tails than a Gaussian's.
-	heaviness []float64
+	hessian        []float64
+	hessianSamples int
+	// With u = gain y and t = tanh u, each output's E[t²], E[u²] and E[ut] tell how heavy its tails are.
+	tt, uu, ut []float64
 }
 
-// sums are a shard's totals over its samples.
-type sums struct {
-	loss              float64
-	gradient, hessian []float64
-	hessianSamples    int
-	tt, uu, ut        []float64 // per output, with u = gain y and t = tanh u
-}
-
-func newSums(k int) *sums {
+func newPoint(k int) *point {
 	vector := func(n int) []float64 { return make([]float64, n) }
-	return &sums{gradient: vector(k * k), hessian: vector(k * k), tt: vector(k), uu: vector(k), ut: vector(k)}
+	return &point{gradient: vector(k * k), hessian: vector(k * k), tt: vector(k), uu: vector(k), ut: vector(k)}
 }
 
-func (s *sums) add(other *sums) {
-	s.loss += other.loss
-	s.hessianSamples += other.hessianSamples
-	floats.Add(s.gradient, other.gradient)
-	floats.Add(s.hessian, other.hessian)
-	floats.Add(s.tt, other.tt)
-	floats.Add(s.uu, other.uu)
-	floats.Add(s.ut, other.ut)
+func (p *point) add(other *point) {
+	p.loss += other.loss
+	p.hessianSamples += other.hessianSamples
+	floats.Add(p.gradient, other.gradient)
+	floats.Add(p.hessian, other.hessian)
+	floats.Add(p.tt, other.tt)
+	floats.Add(p.uu, other.uu)
+	floats.Add(p.ut, other.ut)
 }
 
 // at reads the data once.
-func (o *objective) at(ctx context.Context, w *mat.Dense) (*point, error) {
-	p, err := o.averages(ctx, w)
+func (o *objective) at(ctx context.Context, w *mat.Dense, withHessian bool) (*point, error) {
+	p, err := o.averages(ctx, o.Data, w, withHessian)
 	if err == nil {
 		logDet, _ := mat.LogDet(w)
 		p.loss -= logDet
@@ -89,43 +82,42 @@ func (o *objective) at(ctx context.Context, w *mat.Dense) (*point, error) {
 	return p, err
 }
 
-// averages is at, but leaves the determinant out of the loss.
-func (o *objective) averages(ctx context.Context, w *mat.Dense) (*point, error) {
-	samples, dims := o.Data.Dims()
+// averages is at for any samples, but leaves the determinant out of the loss.
+func (o *objective) averages(ctx context.Context, data Data, w *mat.Dense, withHessian bool) (*point, error) {
+	samples, dims := data.Dims()
 	k := len(o.light)
 	filters := blas32.General{Rows: k, Cols: dims, Stride: dims, Data: dense.Convert[float32](o.Filters(w).RawMatrix().Data)}
-	parts := make([]*sums, min(shards, (samples+infomaxBlock-1)/infomaxBlock))
+	parts := make([]*point, min(shards, (samples+infomaxBlock-1)/infomaxBlock))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for shard := range parts {
 		workers.Go(func() error {
-			parts[shard] = o.sumShard(ctx, filters, shard)
+			parts[shard] = o.sumShard(ctx, data, filters, shard, withHessian)
 			return ctx.Err()
 		})
 	}
 	if err := workers.Wait(); err != nil {
 		return nil, err
 	}
-	total := parts[0]
+	p, n := parts[0], float64(samples)
 	for _, part := range parts[1:] {
-		total.add(part)
+		p.add(part)
 	}
-
-	n := float64(samples)
-	p := &point{w: w, loss: total.loss / n, gradient: total.gradient, hessian: total.hessian, heaviness: make([]float64, k)}
-	floats.Scale(1/n, p.gradient)
-	floats.Scale(1/float64(max(1, total.hessianSamples)), p.hessian)
+	p.w, p.loss = w, p.loss/n
+	for _, totals := range [][]float64{p.gradient, p.tt, p.uu, p.ut} {
+		floats.Scale(1/n, totals)
+	}
+	floats.Scale(1/float64(max(1, p.hessianSamples)), p.hessian)
 	for i := range k {
 		p.gradient[i*k+i]--
-		p.heaviness[i] = (1-total.tt[i]/n)*total.uu[i]/n - total.ut[i]/n
 	}
 	return p, nil
 }
 
-func (o *objective) sumShard(ctx context.Context, filters blas32.General, shard int) *sums {
-	samples, dims := o.Data.Dims()
+func (o *objective) sumShard(ctx context.Context, data Data, filters blas32.General, shard int, withHessian bool) *point {
+	samples, dims := data.Dims()
 	k, mean := filters.Rows, dense.Convert[float32](o.Mean)
-	s := newSums(k)
+	s := newPoint(k)
 	memory, _ := o.scratch.Get().(*blocks)
 	if memory == nil {
 		memory = newBlocks(k, dims)
@@ -143,7 +135,7 @@ func (o *objective) sumShard(ctx context.Context, filters blas32.General, shard 
 	for block := shard; block*infomaxBlock < samples && ctx.Err() == nil; block += shards {
 		n := min(infomaxBlock, samples-block*infomaxBlock)
 		x.Rows, y.Cols, score.Cols, slope.Cols = n, n, n, n
-		o.Data.Block(x.Data[:n*dims], block*infomaxBlock)
+		data.Block(x.Data[:n*dims], block*infomaxBlock)
 		for i := range n {
 			sample := x.Data[i*dims:][:dims]
 			vec.Combine(sample, sample, mean, 1, -1)
@@ -154,7 +146,7 @@ func (o *objective) sumShard(ctx context.Context, filters blas32.General, shard 
 			o.density(s, i, score.Data[at:][:n], slope.Data[at:][:n], y.Data[at:][:n])
 		}
 		addProduct(s.gradient, score, y)
-		if o.hessian && block%hessianStride == 0 {
+		if withHessian && block%hessianStride == 0 {
 			vec.Mul(y.Data, y.Data, y.Data)
 			addProduct(s.hessian, slope, y)
 			s.hessianSamples += n
@@ -164,7 +156,7 @@ func (o *objective) sumShard(ctx context.Context, filters blas32.General, shard 
 }
 
 // density adds output i's loss to s, and sets score = ρ'(y) and slope = ρ"(y).
-func (o *objective) density(s *sums, i int, score, slope, y []float32) {
+func (o *objective) density(s *point, i int, score, slope, y []float32) {
 	u, t := slope, score
 	vec.Affine(u, y, o.gain, 0)
 	vec.LogCosh(t, u)

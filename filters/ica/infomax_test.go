@@ -18,17 +18,13 @@ func TestInfomaxSolversAgree(t *testing.T) {
 	for _, f := range []ica.Nonlinearity{ica.Logistic, ica.Tanh} {
 		var losses []float64
 		for solver, budget := range map[ica.Solver]int{ica.LBFGS: 40, ica.NaturalGradient: 400} {
-			var last float64
-			result, err := ica.Infomax(t.Context(), p, ica.InfomaxOptions{
-				Nonlinearity: f, Solver: solver, MaxIterations: budget,
-				Progress: func(_ ica.Result, loss float64) error { last = loss; return nil },
-			})
+			result, err := ica.Infomax(t.Context(), p, ica.InfomaxOptions{Nonlinearity: f, Solver: solver, MaxIterations: budget})
 			if distance := ica.Amari(p.Filters(result.Unmixing), mixing); err != nil || !(distance < 0.03) {
 				t.Errorf("%s, %s: Amari distance %.3f, error %v", f, solver, distance, err)
 			}
-			losses = append(losses, last)
+			losses = append(losses, result.Loss)
 		}
-		if gap := losses[0] - losses[1]; !(gap*gap <= 1e-10) {
+		if gap := losses[0] - losses[1]; losses[0] == 0 || !(gap*gap <= 1e-10) {
 			t.Errorf("%s: losses %v", f, losses)
 		}
 	}
