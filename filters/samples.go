@@ -86,7 +86,8 @@ func finite(v float32) bool { return math.Abs(float64(v)) <= math.MaxFloat32 }
 // Principal returns the principal components of all the samples.
 func (s *Samples) Principal() (*ica.Principal, error) { return ica.PCA(s.moments.Result()) }
 
-// reservoir is Vitter's algorithm R. It grows by chunks, so nothing is ever copied twice.
+// reservoir is Vitter's algorithm R. It grows by chunks: one growing slice would take
+// three times the memory, in copies left behind.
 type reservoir struct {
 	width, capacity, size int
 	chunks                [][]float32
@@ -114,8 +115,6 @@ func (r *reservoir) from(sample int) []float32 {
 	return r.chunks[sample/chunkSamples][sample%chunkSamples*r.width:]
 }
 
-func (r *reservoir) sample(i int) []float32 { return r.from(i)[:r.width] }
-
 func (r *reservoir) Dims() (samples, dims int) { return r.size, r.width }
 
 func (r *reservoir) Block(dst []float32, first int) {
@@ -125,12 +124,17 @@ func (r *reservoir) Block(dst []float32, first int) {
 	}
 }
 
-// outputs returns the bank's features for every stride-th sample.
-func (r *reservoir) outputs(bank *Bank, stride int) ica.Samples {
-	n := bank.Outputs()
-	features := make([]float32, r.size/stride*n)
-	for i := range r.size / stride {
-		bank.Apply(features[i*n:][:n], r.sample(i*stride))
+// outputs returns each of the bank's outputs over every stride-th sample.
+func (r *reservoir) outputs(bank *Bank, stride int) [][]float64 {
+	outputs, features := make([][]float64, bank.Outputs()), make([]float32, bank.Outputs())
+	for j := range outputs {
+		outputs[j] = make([]float64, r.size/stride)
 	}
-	return ica.Samples{Values: features, Width: n}
+	for i := range r.size / stride {
+		bank.Apply(features, r.from(i * stride)[:r.width])
+		for j, feature := range features {
+			outputs[j][i] = float64(feature)
+		}
+	}
+	return outputs
 }

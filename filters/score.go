@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/kinesix/kinesix/filters/ica"
 	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
@@ -92,14 +91,8 @@ func (s *Samples) GaussianOutputs(bank *Bank) int {
 	// directions that ICA has searched out.
 	const limit = 50
 	count := func(stride int) (gaussian int) {
-		outputs := s.kept.outputs(bank, stride)
-		n, width := outputs.Dims()
-		column := make([]float64, n)
-		for j := range width {
-			for i := range column {
-				column[i] = float64(outputs.Values[i*width+j])
-			}
-			if skew, kurtosis := stat.Skew(column, nil), stat.ExKurtosis(column, nil); float64(n)*(skew*skew/6+kurtosis*kurtosis/24) < limit {
+		for _, y := range s.kept.outputs(bank, stride) {
+			if skew, kurtosis := stat.Skew(y, nil), stat.ExKurtosis(y, nil); float64(len(y))*(skew*skew/6+kurtosis*kurtosis/24) < limit {
 				gaussian++
 			}
 		}
@@ -115,15 +108,15 @@ const maxBins = 32
 
 // mutualInformation counts pairs of outputs in bins of equal frequency, and takes
 // off the bias of counting (Miller and Madow).
-func mutualInformation(outputs ica.Samples) float64 {
-	n, width := outputs.Dims()
+func mutualInformation(outputs [][]float64) float64 {
+	n, width := len(outputs[0]), len(outputs)
 	if width < 2 {
 		return 0
 	}
 	bins := min(maxBins, max(2, int(math.Sqrt(float64(n)/20))))
 	binned := make([][]uint8, width)
 	for j := range binned {
-		binned[j] = quantiles(outputs, j, bins)
+		binned[j] = quantiles(outputs[j], bins)
 	}
 	var sum float64
 	for j, a := range binned {
@@ -141,21 +134,16 @@ func mutualInformation(outputs ica.Samples) float64 {
 	return max(0, sum/float64(width*(width-1)/2))
 }
 
-// quantiles returns the bin of each value in a column. Equal values share a bin.
-func quantiles(s ica.Samples, column, bins int) []uint8 {
-	n, width := s.Dims()
-	sorted := make([]float32, n)
-	for i := range sorted {
-		sorted[i] = s.Values[i*width+column]
-	}
+// quantiles returns the bin of each value. Equal values share a bin.
+func quantiles(values []float64, bins int) []uint8 {
+	sorted, edges := slices.Clone(values), make([]float64, bins-1)
 	slices.Sort(sorted)
-	edges := make([]float32, bins-1)
 	for i := range edges {
-		edges[i] = sorted[(i+1)*n/bins]
+		edges[i] = sorted[(i+1)*len(values)/bins]
 	}
-	binned := make([]uint8, n)
-	for i := range binned {
-		bin, _ := slices.BinarySearch(edges, s.Values[i*width+column])
+	binned := make([]uint8, len(values))
+	for i, v := range values {
+		bin, _ := slices.BinarySearch(edges, v)
 		binned[i] = uint8(bin)
 	}
 	return binned
