@@ -42,70 +42,59 @@ func (c *reportCommand) Run(ctx context.Context) error {
 		return err
 	}
 	return cli.WriteOut(c.Out, slices.Concat(c.Paths, c.Banks), func(w io.Writer) (err error) {
-		lineup := lineup{}
+		var report bankreport.Report
 		if len(c.Paths) > 0 || c.namesNATS() {
-			if lineup.samples, err = c.collect(ctx, &c.inputs); err != nil {
+			if report.Samples, err = c.collect(ctx, &c.inputs); err != nil {
 				return err
 			}
 		}
-		if err := lineup.gather(ctx, chosen, c.parts()); err != nil {
+		if err := c.addBanks(ctx, &report, chosen); err != nil {
 			return err
 		}
-		page, err := bankreport.Page(lineup.banks, lineup.samples, lineup.notes)
-		if err != nil {
-			return err
-		}
-		return page.Write(w)
+		return report.Write(w)
 	})
 }
 
-// lineup is the banks of a report. The user's own must suit the samples; any other
+// addBanks fails if one of the user's banks does not suit the samples. Any other
 // that does not is left out with a note.
-type lineup struct {
-	samples *filters.Samples // nil if there are none
-	banks   []bankreport.Entry
-	notes   []string
-}
-
-func (l *lineup) gather(ctx context.Context, chosen []*bankChoice, parts int) error {
+func (c *reportCommand) addBanks(ctx context.Context, report *bankreport.Report, chosen []*bankChoice) error {
 	model, motion := "", true
-	if l.samples != nil {
-		model, motion = l.samples.Model, l.samples.Inputs() == filters.Channels
+	if report.Samples != nil {
+		model, motion = report.Samples.Model, report.Samples.Inputs() == filters.Channels
 	}
 	for _, choice := range chosen {
 		bank, err := choice.forModel(model)
 		if err != nil {
 			return err
 		}
-		l.add(bank.Name(), bank, nil)
+		report.Add(bank.Name(), bank)
+	}
+	offer := func(name string, bank *filters.Bank, err error) {
+		if err == nil {
+			report.Add(name, bank)
+			return
+		}
+		note := fmt.Sprintf("%s is left out: %v.", name, err)
+		fmt.Fprintln(os.Stderr, note)
+		report.Notes = append(report.Notes, note)
 	}
 	if motion {
 		for _, name := range []string{"orthonormal", "laguerre", "mean", "ica"} {
 			bank, err := filters.Load(name, model)
-			l.add(name, bank, err)
+			offer(name, bank, err)
 		}
 	}
-	if l.samples == nil {
+	if report.Samples == nil {
 		return nil
 	}
 	learn := func(name string, options filters.FitOptions) {
-		bank, err := filters.Fit(ctx, l.samples, options)
-		l.add(name, bank, err)
+		bank, err := filters.Fit(ctx, report.Samples, options)
+		offer(name, bank, err)
 	}
-	learn("PCA of these samples", filters.FitOptions{Method: filters.PCA, Parts: parts})
-	learn("FastICA of these samples", filters.FitOptions{Parts: parts})
+	learn("PCA of these samples", filters.FitOptions{Method: filters.PCA, Parts: c.parts()})
+	learn("FastICA of these samples", filters.FitOptions{Parts: c.parts()})
 	if motion {
 		learn("orthonormal, then FastICA", filters.FitOptions{Base: filters.Orthonormal()})
 	}
 	return ctx.Err()
-}
-
-func (l *lineup) add(name string, bank *filters.Bank, err error) {
-	if err != nil {
-		note := fmt.Sprintf("%s is left out: %v.", name, err)
-		fmt.Fprintln(os.Stderr, note)
-		l.notes = append(l.notes, note)
-	} else if !slices.ContainsFunc(l.banks, func(e bankreport.Entry) bool { return e.Bank.ID() == bank.ID() }) {
-		l.banks = append(l.banks, bankreport.Entry{Name: name, Bank: bank})
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"io"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -35,23 +36,26 @@ func NewPlot(x, y string) *plot.Plot {
 }
 
 // Plot draws p as a vector picture of the given size in CSS pixels.
-func Plot(caption string, p *plot.Plot, width, height int) (Figure, error) {
-	const pixel = vg.Inch / 96
-	canvas := vgsvg.New(vg.Length(width)*pixel, vg.Length(height)*pixel)
-	p.Draw(draw.New(canvas))
-	var svg bytes.Buffer
-	_, err := canvas.WriteTo(&svg)
-	return embedded(caption, "plot", "svg+xml", svg.Bytes(), width), err
+func Plot(caption string, p *plot.Plot, width, height int) Figure {
+	return embedded(caption, "plot", "svg+xml", width, func(w io.Writer) error {
+		const pixel = vg.Inch / 96
+		canvas := vgsvg.New(vg.Length(width)*pixel, vg.Length(height)*pixel)
+		p.Draw(draw.New(canvas))
+		_, err := canvas.WriteTo(w)
+		return err
+	})
 }
 
 // Image shows a picture at the given width in CSS pixels, without smoothing.
-func Image(caption string, picture image.Image, width int) (Figure, error) {
-	var file bytes.Buffer
-	err := png.Encode(&file, picture)
-	return embedded(caption, "pixels", "png", file.Bytes(), width), err
+func Image(caption string, picture image.Image, width int) Figure {
+	return embedded(caption, "pixels", "png", width, func(w io.Writer) error { return png.Encode(w, picture) })
 }
 
-func embedded(caption, class, format string, file []byte, width int) Figure {
-	return Figure{caption, template.HTML(fmt.Sprintf(`<img class="%s" alt="%s" width="%d" src="data:image/%s;base64,%s">`,
-		class, template.HTMLEscapeString(caption), width, format, base64.StdEncoding.EncodeToString(file)))}
+func embedded(caption, class, format string, width int, encode func(io.Writer) error) Figure {
+	return Figure{caption, func() (template.HTML, error) {
+		var file bytes.Buffer
+		err := encode(&file)
+		return template.HTML(fmt.Sprintf(`<img class="%s" alt="%s" width="%d" src="data:image/%s;base64,%s">`,
+			class, template.HTMLEscapeString(caption), width, format, base64.StdEncoding.EncodeToString(file.Bytes()))), err
+	}}
 }

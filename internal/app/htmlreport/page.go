@@ -35,15 +35,11 @@ type Table struct {
 // Figure is a picture with a caption.
 type Figure struct {
 	Caption string
-	// Markup must be safe HTML, such as Plot, Image and html/template give.
-	Markup template.HTML
+	// Draw returns safe HTML, such as html/template gives. Page.Write calls it, and reports its error.
+	Draw func() (template.HTML, error)
 }
 
 // Write writes the page.
 func (p Page) Write(w io.Writer) error {
-	page, err := template.New("page").Parse(pageTemplate)
-	if err != nil {
-		return err
-	}
-	return page.Execute(w, p)
+	return template.Must(template.New("page").Parse(pageTemplate)).Execute(w, p)
 }

@@ -2,7 +2,6 @@
 package gaborreport
 
 import (
-	"errors"
 	"fmt"
 	"image"
 	"io"
@@ -24,9 +23,10 @@ type Run struct {
 	Fits    []gabor.Fit
 }
 
-func (r Run) numbers(class gabor.Class) (numbers []int) {
+// numbers lists the filters that are in any of the classes.
+func (r Run) numbers(among ...gabor.Class) (numbers []int) {
 	for i, fit := range r.Fits {
-		if fit.Class == class {
+		if slices.Contains(among, fit.Class) {
 			numbers = append(numbers, i)
 		}
 	}
@@ -40,11 +40,10 @@ const (
 	quarter = 270
 )
 
-// page gathers the sections, and the errors of their figures.
+// page gathers the sections.
 type page struct {
 	htmlreport.Page
 	runs []Run
-	err  error
 }
 
 // Write writes one HTML page that sets the runs side by side. With a picture, which
@@ -70,9 +69,6 @@ func Write(w io.Writer, runs []Run, picture *patch.Image) error {
 	p.section("Width and length in wavelengths", "Figure 16, without its recordings from cortex and without its scaling by one half: nx = kx/2πγx and ny = kx/2πγy.")
 	p.plots(400, 400, spreads)
 	p.examples(runs[0], picture)
-	if p.err != nil {
-		return p.err
-	}
 	return p.Write(w)
 }
 
@@ -80,9 +76,9 @@ func (p *page) section(title, text string, tables ...htmlreport.Table) {
 	p.Sections = append(p.Sections, htmlreport.Section{Title: title, Text: text, Tables: tables})
 }
 
-func (p *page) add(figure htmlreport.Figure, err error) {
+func (p *page) add(figure htmlreport.Figure) {
 	last := &p.Sections[len(p.Sections)-1]
-	last.Figures, p.err = append(last.Figures, figure), errors.Join(p.err, err)
+	last.Figures = append(last.Figures, figure)
 }
 
 func (p *page) plots(width, height int, chart func(Run) *plot.Plot) {
@@ -120,10 +116,8 @@ func (p *page) summary() {
 
 func (r Run) median(quantity func(gabor.Fit) float64, among ...gabor.Class) string {
 	var values []float64
-	for _, fit := range r.Fits {
-		if slices.Contains(among, fit.Class) {
-			values = append(values, quantity(fit))
-		}
+	for _, i := range r.numbers(among...) {
+		values = append(values, quantity(r.Fits[i]))
 	}
 	if len(values) == 0 {
 		return "–"

@@ -42,15 +42,15 @@ func (c *chart) text(x, y int, format string, args ...any) {
 }
 
 func (c *chart) figure(caption string) htmlreport.Figure {
-	return htmlreport.Figure{Caption: caption, Markup: template.HTML(c.String() + "</svg>")}
+	return htmlreport.Figure{Caption: caption, Draw: func() (template.HTML, error) { return template.HTML(c.String() + "</svg>"), nil }}
 }
 
 // plusChart draws one filter as the paper does: an arm for each direction, with the
 // coarsest scale at its tip.
-func plusChart(weights *mat.Dense, output int) htmlreport.Figure {
+func plusChart(bank *filters.Bank, output int) htmlreport.Figure {
 	const side = 13
 	const size = (2*filters.Scales+1)*side + 2
-	filter, label := mat.Col(nil, output, weights), fmt.Sprintf("y%d", output+1)
+	filter, label := mat.Col(nil, output, bank.Weights()), fmt.Sprintf("y%d", output+1)
 	c := newChart("plus", label+" by direction and scale", size, size, filter)
 	for channel, weight := range filter {
 		arm := [filters.Directions][2]int{{1, 0}, {0, -1}, {-1, 0}, {0, 1}}[channel/filters.Scales]

@@ -4,6 +4,8 @@ package bankreport
 import (
 	"cmp"
 	"fmt"
+	"image/color"
+	"io"
 	"slices"
 	"strings"
 
@@ -12,39 +14,54 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/filters/ica"
 	"github.com/kinesix/kinesix/internal/app/htmlreport"
 )
 
-// Entry is a bank under the name that the page gives it.
-type Entry struct {
-	Name string
-	Bank *filters.Bank
+// Report is banks to draw and compare.
+type Report struct {
+	// Samples is nil if the banks are only to be drawn.
+	Samples *filters.Samples
+	// Notes say what was left out.
+	Notes []string
+
+	banks []entry
 }
 
-// Page draws the banks and, unless samples is nil, compares them. The notes say
-// what was left out.
-func Page(banks []Entry, samples *filters.Samples, notes []string) (htmlreport.Page, error) {
+type entry struct {
+	name  string
+	bank  *filters.Bank
+	score filters.Score
+}
+
+// Add puts a bank on the page under a name, unless it is there already.
+func (r *Report) Add(name string, bank *filters.Bank) {
+	if !slices.ContainsFunc(r.banks, func(e entry) bool { return e.bank.ID() == bank.ID() }) {
+		r.banks = append(r.banks, entry{name: name, bank: bank})
+	}
+}
+
+// Write writes the page.
+func (r *Report) Write(w io.Writer) error {
 	page := htmlreport.Page{Title: "Motion banks", Intro: "No samples were given, so the banks are drawn but not compared."}
-	if samples != nil {
+	if samples := r.Samples; samples != nil {
 		page.Intro = fmt.Sprintf("Measured on %d samples of %d values from %s. Motion model: %s.",
 			samples.Count(), samples.Inputs(), summarise(samples.Sources), cmp.Or(samples.Model, "not recorded"))
-		scores := make([]filters.Score, len(banks))
-		for i, entry := range banks {
-			var err error
-			if scores[i], err = samples.Score(entry.Bank); err != nil {
-				return page, err
+		principal, err := samples.Principal()
+		if err != nil {
+			return err
+		}
+		for i, e := range r.banks {
+			if r.banks[i].score, err = samples.Score(e.bank); err != nil {
+				return err
 			}
 		}
-		variance, err := varianceSection(samples, banks, scores)
-		if err != nil {
-			return page, err
-		}
-		page.Sections = []htmlreport.Section{comparison(banks, scores, notes), variance}
+		page.Sections = []htmlreport.Section{r.comparison(), r.variance(principal)}
 	}
-	for _, entry := range banks {
-		page.Sections = append(page.Sections, bankSection(entry))
+	for _, e := range r.banks {
+		page.Sections = append(page.Sections, bankSection(e.name, e.bank))
 	}
-	return page, nil
+	return page.Write(w)
 }
 
 func summarise(sources []string) string {
@@ -57,73 +74,59 @@ func summarise(sources []string) string {
 
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
-func comparison(banks []Entry, scores []filters.Score, notes []string) htmlreport.Section {
+func (r *Report) comparison() htmlreport.Section {
 	table := htmlreport.Table{
 		Header: []string{"Bank", "Outputs", "Variance kept", "Reconstruction error", "Mutual information", "Noise gain", "Finest-scale noise gain"},
-		Notes: slices.Concat(notes, []string{
+		Notes: slices.Concat(r.Notes, []string{
 			"Variance kept: what the best linear decoder of these samples gets back from the outputs. Higher is better; in the other columns, lower is.",
 			"Reconstruction error: the RMS error of the bank's own pseudo-inverse, as a share of the inputs' RMS deviation.",
 			"Mutual information: the mean over pairs of outputs. Independent outputs share none.",
 			"Noise gain: noise-to-signal power of the outputs over that of the inputs, for independent noise of equal power in every input, or in the finest scale alone.",
 		}),
 	}
-	for i, s := range scores {
+	for _, e := range r.banks {
+		s := e.score
 		table.Rows = append(table.Rows, []string{
-			banks[i].Name, fmt.Sprint(banks[i].Bank.Outputs()), percent(s.VarianceKept), percent(s.ReconstructionError),
+			e.name, fmt.Sprint(e.bank.Outputs()), percent(s.VarianceKept), percent(s.ReconstructionError),
 			fmt.Sprintf("%.3f bits", s.MutualInformation), fmt.Sprintf("%.2f", s.NoiseGain), fmt.Sprintf("%.2f", s.FineNoiseGain),
 		})
 	}
 	return htmlreport.Section{Title: "The banks compared", Tables: []htmlreport.Table{table}}
 }
 
-func varianceSection(samples *filters.Samples, banks []Entry, scores []filters.Score) (htmlreport.Section, error) {
-	principal, err := samples.Principal()
-	if err != nil {
-		return htmlreport.Section{}, err
-	}
+func (r *Report) variance(principal *ica.Principal) htmlreport.Section {
 	table := htmlreport.Table{Header: []string{"Components"}, Rows: [][]string{{"Variance kept"}}}
-	curve := make(plotter.XYs, samples.Inputs())
+	curve := make(plotter.XYs, len(principal.Variances))
 	for i := range curve {
 		curve[i] = plotter.XY{X: float64(i + 1), Y: 100 * principal.Kept(i+1)}
 		if i < 12 {
 			table.Header, table.Rows[0] = append(table.Header, fmt.Sprint(i+1)), append(table.Rows[0], percent(principal.Kept(i+1)))
 		}
 	}
-	chart, err := varianceChart(curve, banks, scores)
-	if err != nil {
-		return htmlreport.Section{}, err
-	}
-	figure, err := htmlreport.Plot("Variance against the number of components, with each bank at its number of outputs.", chart, 720, 400)
+	figure := htmlreport.Plot("Variance against the number of components, with each bank at its number of outputs.", r.varianceChart(curve), 720, 400)
 	return htmlreport.Section{
 		Title:   "Variance",
 		Text:    fmt.Sprintf("It takes %d principal components to keep 90%% of the variance. No bank can lie above their curve.", principal.Needed(0.9)),
 		Tables:  []htmlreport.Table{table},
 		Figures: []htmlreport.Figure{figure},
-	}, err
+	}
 }
 
-func varianceChart(curve plotter.XYs, banks []Entry, scores []filters.Score) (*plot.Plot, error) {
+func (r *Report) varianceChart(curve plotter.XYs) *plot.Plot {
 	p := htmlreport.NewPlot("Components", "Variance kept (%)")
-	line, dots, err := plotter.NewLinePoints(curve)
-	if err != nil {
-		return nil, err
-	}
-	dots.Shape, dots.Radius = draw.CircleGlyph{}, 1.5
-	p.Add(line, dots)
+	dots := &plotter.Scatter{XYs: curve, GlyphStyle: draw.GlyphStyle{Color: color.Black, Radius: 1.5, Shape: draw.CircleGlyph{}}}
+	p.Add(&plotter.Line{XYs: curve, LineStyle: plotter.DefaultLineStyle}, dots)
 	p.Legend.Add("principal components", dots)
 	shapes := []draw.GlyphDrawer{draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CircleGlyph{}, draw.RingGlyph{}, draw.CrossGlyph{}, draw.PlusGlyph{}, draw.SquareGlyph{}}
-	for i, entry := range banks {
-		mark, err := plotter.NewScatter(plotter.XYs{{X: float64(entry.Bank.Outputs()), Y: 100 * scores[i].VarianceKept}})
-		if err != nil {
-			return nil, err
-		}
+	for i, e := range r.banks {
+		mark := &plotter.Scatter{XYs: plotter.XYs{{X: float64(e.bank.Outputs()), Y: 100 * e.score.VarianceKept}}}
 		mark.GlyphStyle = draw.GlyphStyle{Color: htmlreport.Colour(i), Radius: 4, Shape: shapes[i%len(shapes)]}
 		p.Add(mark)
-		p.Legend.Add(entry.Name, mark)
+		p.Legend.Add(e.name, mark)
 	}
 	p.X.Min, p.Y.Min, p.Y.Max = 0, 0, 100
 	p.X.Tick.Marker, p.Y.Tick.Marker = ticks(len(curve), (len(curve)+11)/12), ticks(100, 10)
-	return p, nil
+	return p
 }
 
 func ticks(last, step int) (marks plot.ConstantTicks) {
@@ -133,9 +136,8 @@ func ticks(last, step int) (marks plot.ConstantTicks) {
 	return marks
 }
 
-func bankSection(entry Entry) htmlreport.Section {
-	bank, weights := entry.Bank, entry.Bank.Weights()
-	section := htmlreport.Section{Title: entry.Name, Text: bank.ID()}
+func bankSection(name string, bank *filters.Bank) htmlreport.Section {
+	section := htmlreport.Section{Title: name, Text: bank.ID()}
 	if origin := bank.Origin(); origin.Samples > 0 {
 		section.Text += fmt.Sprintf(", learned by %s from %d samples", origin.Method, origin.Samples)
 	}
@@ -143,7 +145,7 @@ func bankSection(entry Entry) htmlreport.Section {
 	if bank.Inputs() == filters.Channels {
 		section.Text += " Each arm of a plus points in its direction of motion, with the coarsest scale at the tip."
 		for output := range bank.Outputs() {
-			section.Figures = append(section.Figures, plusChart(weights, output))
+			section.Figures = append(section.Figures, plusChart(bank, output))
 		}
 	}
 	section.Figures = append(section.Figures, signatureGrid(bank))
