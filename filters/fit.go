@@ -88,7 +88,8 @@ type fit struct {
 	origin     Origin
 }
 
-// views returns the linear maps, a row per output, whose outputs are each reduced alone.
+// views returns a matrix for each thing to be reduced alone: the outputs of Base, or
+// each of the Parts. A view times a sample gives those values.
 func (f *fit) views() ([]mat.Matrix, error) {
 	inputs, parts := len(f.mean), max(1, f.Parts)
 	if f.Base != nil {

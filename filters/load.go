@@ -75,8 +75,8 @@ func (b *Bank) Suits(model string) error {
 // equal, whatever the configs were called, or one is empty.
 func SameModel(a, b string) bool { return a == "" || b == "" || contentid.Same(a, b) }
 
-// Made reports whether features marked with a bank's id can be this bank's, under
-// whatever name.
+// Made reports whether this bank can have made features that are marked with id: the
+// hashes are equal, whatever the banks were called, or id is empty.
 func (b *Bank) Made(id string) bool { return id == "" || contentid.Same(b.id, id) }
 
 func shipped(model string) (*Bank, error) {

@@ -14,7 +14,7 @@ import (
 )
 
 // album keeps the pictures to learn from. When they outgrow its room it keeps an
-// even random sample: each draws a lot, and the highest lots go.
+// even random sample: each gets a random number, its lot, and the highest lots are dropped.
 type album struct {
 	room    int // bytes
 	random  *rand.Rand

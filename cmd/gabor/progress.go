@@ -51,7 +51,7 @@ func (p *progress) step(l gabor.Learning) error {
 	return l.Save(p.checkpoint)
 }
 
-// describe measures the iterations by how many of its powers of ten the residual has lost.
+// describe gives the share done: of the rounds, then of the residual's fall to the tolerance on a log scale.
 func (p *progress) describe(l gabor.Learning) (text string, share float64) {
 	if l.Iterations == 0 {
 		return fmt.Sprintf("round %d of %d, loss %.3f", l.Rounds, l.PlannedRounds, l.Loss), float64(l.Rounds) / float64(l.PlannedRounds)

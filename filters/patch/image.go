@@ -18,9 +18,6 @@ type Image struct {
 	Width, Height int
 }
 
-// ErrBlank is the refusal of a picture whose pixels are all the same.
-var ErrBlank = errors.New("the picture is blank")
-
 // ReadVanHateren reads an .iml or .imc file: 1536x1024 big-endian values with no header.
 func ReadVanHateren(r io.Reader) (*Image, error) {
 	const width, height = 1536, 1024
@@ -89,7 +86,7 @@ func (m *Image) Check(size int) error {
 		return fmt.Errorf("the picture is %dx%d, too small for %dx%d patches", m.Width, m.Height, size, size)
 	}
 	if !slices.ContainsFunc(m.Pix, func(v uint16) bool { return v != m.Pix[0] }) {
-		return ErrBlank
+		return errors.New("the picture is blank")
 	}
 	return nil
 }

@@ -2,13 +2,13 @@ package patch_test
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"image"
 	"image/color"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -130,7 +130,7 @@ func TestNoTranslationCentresATorusPatchBetter(t *testing.T) {
 
 func TestTooFewPatchesAreCounted(t *testing.T) {
 	_, err := patch.Choose(t.Context(), []*patch.Image{noise(30, 25, 9, 1)}, patch.Options{Choice: patch.Random})
-	if few, ok := errors.AsType[*patch.TooFewError](err); !ok || few.Found != 50 {
+	if err == nil || !strings.HasPrefix(err.Error(), "found 50 ") {
 		t.Errorf("error = %v", err)
 	}
 }

@@ -77,16 +77,6 @@ func (o Options) Validate() error {
 	return nil
 }
 
-// TooFewError says that the pictures hold too few patches to learn from.
-type TooFewError struct {
-	Choice        Choice
-	Found, Needed int
-}
-
-func (e *TooFewError) Error() string {
-	return fmt.Sprintf("found %d %s patches, and at least %d are needed: add pictures or use smaller patches", e.Found, e.Choice, e.Needed)
-}
-
 // Set is patches in a random order. It holds the pictures and 12 bytes for each
 // position, and implements ica.Data.
 type Set struct {
@@ -107,7 +97,7 @@ type place struct {
 }
 
 // Choose draws patches evenly from all those of the pictures that qualify. It
-// returns a [*TooFewError] if there are under 20 for each pixel of a patch.
+// fails if there are under 20 for each pixel of a patch.
 func Choose(ctx context.Context, images []*Image, options Options) (*Set, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
@@ -121,7 +111,7 @@ func Choose(ctx context.Context, images []*Image, options Options) (*Set, error)
 		s.drawFrom(i, random)
 	}
 	if s.Found < s.options.needed() {
-		return nil, &TooFewError{s.options.Choice, s.Found, s.options.needed()}
+		return nil, fmt.Errorf("found %d %s patches, and at least %d are needed: add pictures or use smaller patches", s.Found, s.options.Choice, s.options.needed())
 	}
 	if s.options.Choice == Torus {
 		s.centreOnTorus()
@@ -131,7 +121,7 @@ func Choose(ctx context.Context, images []*Image, options Options) (*Set, error)
 	return s, nil
 }
 
-// drawFrom is reservoir sampling.
+// drawFrom offers a picture's patches to the set, which stays an even sample of all so far.
 func (s *Set) drawFrom(image int, random *rand.Rand) {
 	m, radius := s.images[image], math.Inf(1)
 	if s.options.Choice == Centred {
@@ -190,8 +180,8 @@ func (s *Set) Block(dst []float32, first int) {
 	}
 }
 
-// fetch does so little for each row that the processor waits for several at once:
-// almost none is in its cache.
+// fetch copies a patch as it is stored. Its rows are seldom in the cache, and a loop
+// that only copies lets the processor load several of them at once.
 func (s *Set) fetch(dst []uint16, p place) {
 	size, m := s.options.Size, s.images[p.image]
 	for y := range size {

@@ -6,12 +6,12 @@ import (
 	_ "embed"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kinesix/kinesix/filters/gabor"
 )
@@ -32,20 +32,13 @@ type Bank struct {
 //go:embed shipped.npy
 var shippedFile []byte
 
-var shipped = sync.OnceValues(func() (*Bank, error) {
-	filters, err := gabor.Read(bytes.NewReader(shippedFile))
-	if err != nil {
-		return nil, err
-	}
-	return New("default", filters)
-})
-
 // Shipped returns the built-in bank: eight Gabor filters and then eight double-Gabor
 // filters, learned from position-centred patches of van Hateren's photographs.
 func Shipped() *Bank {
-	bank, err := shipped()
+	filters, readErr := gabor.Read(bytes.NewReader(shippedFile))
+	bank, err := New("default", filters)
 	if err != nil {
-		panic(err) // the file is part of the program
+		panic(errors.Join(readErr, err)) // the file is part of the program
 	}
 	return bank
 }
