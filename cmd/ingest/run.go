@@ -17,10 +17,10 @@ import (
 type runCommand struct {
 	Sources []string `arg:"" name:"source" help:"Videos, TIFF stacks, .npy arrays, folders, globs, - for standard input, rtsp:// or http:// addresses, camera devices."`
 
-	Sequence bool    `group:"Input" help:"Each source is a folder, glob or pattern of numbered pictures."`
-	Start    moment  `group:"Input" placeholder:"TIME" help:"Leave out the frames before this time, such as 90, 1:30 or 1m30s."`
-	Duration *moment `group:"Input" placeholder:"TIME" help:"Stop this long after --start."`
-	Jobs     uint8   `group:"Input" placeholder:"N" help:"Clips at a time. The default is one more than there are cores."`
+	Sequence bool          `group:"Input" help:"Each source is a folder, glob or pattern of numbered pictures."`
+	Start    cli.Duration  `group:"Input" placeholder:"TIME" help:"Leave out the frames before this time, such as 90, 1:30 or 1m30s."`
+	Duration *cli.Duration `group:"Input" placeholder:"TIME" help:"Stop this long after --start."`
+	Jobs     uint8         `group:"Input" placeholder:"N" help:"Clips at a time. The default is one more than there are cores."`
 
 	Camera   camera.Settings `embed:"" group:"Cameras"`
 	Analysis analysisFlags   `embed:"" group:"Analysis"`

@@ -9,6 +9,7 @@ import (
 
 type commands struct {
 	Tail   tailCommand   `cmd:"" help:"Replay and follow features from NATS."`
+	Events eventsCommand `cmd:"" help:"List when something moved, in the whole picture and in each region."`
 	List   listCommand   `cmd:"" help:"List what is stored on NATS."`
 	Remove removeCommand `cmd:"" help:"Remove stored sources from NATS."`
 	Broker brokerCommand `cmd:"" help:"Keep the embedded broker running, and print its URL."`

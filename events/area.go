@@ -1,0 +1,139 @@
+package events
+
+import (
+	"time"
+
+	"github.com/kinesix/kinesix/feed"
+)
+
+// Noise can pass for motion in a frame or two. So motion is believed only when it has
+// gone on for sureTime, and either for sureFrames or over clearShare of the area. The
+// latter lets a source of a frame or two a second report what it sees once.
+const (
+	sureTime   = 0.2
+	sureFrames = 3
+	clearShare = 0.01
+)
+
+// rounding is the most that a container moves a time by, in seconds.
+const rounding = 0.001
+
+// rules are the Options in the units of a frame.
+type rules struct {
+	share               float32
+	sure, shortest, gap float64
+}
+
+func newRules(o Options) rules {
+	shortest := o.Shortest.Seconds()
+	return rules{float32(smallestShare / o.Sensitivity), min(sureTime, shortest), shortest, o.Gap.Seconds()}
+}
+
+// instant is what all the areas of a frame share.
+type instant struct {
+	frame      int
+	time, step float64 // step is the time since the frame before
+	wall       time.Time
+	repeat     bool
+	background feed.Background
+}
+
+// stretch sums up frames with motion. The zero value has none.
+type stretch struct {
+	frame      int
+	start, end float64
+	wall       time.Time
+	peak       float32
+	// Integrals over time: of the moving share, and of the area's mean velocity.
+	moved, x, y float64
+	exists      bool
+}
+
+// extend adds a later stretch.
+func (s *stretch) extend(later stretch) {
+	if !s.exists {
+		*s = later
+		return
+	}
+	s.end, s.peak = later.end, max(s.peak, later.peak)
+	s.moved, s.x, s.y = s.moved+later.moved, s.x+later.x, s.y+later.y
+}
+
+// area follows the whole picture or one region.
+type area struct {
+	source, run, region string
+	rules               rules
+
+	// doubtful is motion that is not yet believed. Frames with motion add to the credit,
+	// and still frames take from it, so a mover may go unseen now and then.
+	doubtful     stretch
+	creditTime   float64
+	creditFrames int
+
+	event   stretch
+	started bool // the event has been reported
+}
+
+func (a *area) add(found []Event, now *instant, motion feed.Motion) []Event {
+	if !(motion.Moving >= a.rules.share) {
+		if a.creditTime -= now.step; a.creditTime < rounding/100 {
+			a.forget()
+		}
+		return a.expire(found, now.time)
+	}
+	start := now.time - now.step
+	found = a.expire(found, start)
+	a.doubtful.extend(stretch{
+		frame: now.frame, start: start, end: now.time, wall: shift(now.wall, -now.step), peak: motion.Moving, exists: true,
+		moved: float64(motion.Moving) * now.step,
+		x:     float64(motion.VX-now.background.VX) * now.step,
+		y:     float64(motion.VY-now.background.VY) * now.step,
+	})
+	a.creditTime += now.step
+	if !now.repeat {
+		a.creditFrames++
+	}
+	if a.creditTime < a.rules.sure-rounding || a.creditFrames < sureFrames && a.doubtful.peak < clearShare {
+		return found
+	}
+	a.event.extend(a.doubtful)
+	a.doubtful, a.creditTime, a.creditFrames = stretch{}, max(a.rules.sure, now.step), sureFrames
+	if !a.started && a.event.end-a.event.start >= a.rules.shortest-rounding {
+		a.started = true
+		found = append(found, a.report(Started))
+	}
+	return found
+}
+
+// expire ends the event if nothing has moved for the gap before this time. Doubtful motion
+// within the gap puts that off until it is believed or forgotten.
+func (a *area) expire(found []Event, now float64) []Event {
+	last := max(a.event.end, a.doubtful.end)
+	if (a.event.exists || a.doubtful.exists) && now-last >= max(a.rules.gap-rounding, rounding) {
+		return a.close(found)
+	}
+	return found
+}
+
+func (a *area) forget() { a.doubtful, a.creditTime, a.creditFrames = stretch{}, 0, 0 }
+
+func (a *area) close(found []Event) []Event {
+	if a.started {
+		found = append(found, a.report(Ended))
+	}
+	a.forget()
+	a.event, a.started = stretch{}, false
+	return found
+}
+
+func (a *area) report(kind Type) Event {
+	s := &a.event
+	e := Event{
+		Schema: SchemaVersion, Type: kind, Source: a.source, Run: a.run, Region: a.region,
+		Frame: s.frame, Start: s.start, End: s.end, Wall: s.wall.UTC(), Peak: s.peak,
+	}
+	if s.moved > 0 {
+		e.VX, e.VY = float32(s.x/s.moved), float32(s.y/s.moved)
+	}
+	return e
+}
