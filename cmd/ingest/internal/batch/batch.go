@@ -28,7 +28,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, entries []sources.Entry, sin
 				return nil, err
 			}
 			c.stopped = ctx.Err
-			c.visuals = visuals.Open(entry.Name, p.Options().Bank, reportedRate(p.Options(), c.reader))
+			c.visuals = visuals.Open(entry.Name, p.Options(), reportedRate(p.Options(), c.reader))
 			return c, nil
 		}}
 		if visuals.Preview != nil || visuals.Maps != "" {

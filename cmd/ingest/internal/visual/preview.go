@@ -8,18 +8,21 @@ import (
 	"github.com/kinesix/kinesix/cmd/ingest/internal/overlay"
 	"github.com/kinesix/kinesix/internal/file/atomicfile"
 	"github.com/kinesix/kinesix/pipeline"
+	"github.com/kinesix/kinesix/saliency"
 	"github.com/kinesix/kinesix/video"
 )
 
-// preview writes a clip with the saliency map and an arrow at each sample.
+// preview writes a clip with the saliency map, an arrow at each sample, the masks and the regions.
 type preview struct {
 	path   string
 	rate   float64
 	inputs []string
+	config saliency.Config
 
-	file    *atomicfile.File
-	writer  *video.Writer
-	overlay overlay.Overlay
+	file     *atomicfile.File
+	writer   *video.Writer
+	overlay  overlay.Overlay
+	markings markings
 
 	// One picture is encoded while the next is drawn.
 	drawn, encoding *image.RGBA
@@ -34,6 +37,7 @@ func (p *preview) Watch(view pipeline.View) error {
 		}
 	}
 	p.overlay.Draw(p.drawn, view)
+	p.markings.draw(p.drawn)
 	if err := p.wait(); err != nil {
 		return err
 	}
@@ -43,11 +47,14 @@ func (p *preview) Watch(view pipeline.View) error {
 }
 
 func (p *preview) create(width, height int) (err error) {
+	p.drawn = overlay.Fit(width, height, 480, 720)
+	p.encoding = image.NewRGBA(p.drawn.Rect)
+	if p.markings, err = newMarkings(p.config, p.drawn.Rect); err != nil {
+		return err
+	}
 	if p.file, err = atomicfile.Create(p.path, p.inputs...); err != nil {
 		return err
 	}
-	p.drawn = overlay.Fit(width, height, 480, 720)
-	p.encoding = image.NewRGBA(p.drawn.Rect)
 	if p.writer, err = video.CreateDraft(p.file.Name(), p.drawn.Rect.Dx(), p.drawn.Rect.Dy(), p.rate); err != nil {
 		p.file.Discard()
 	}

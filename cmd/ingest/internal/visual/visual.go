@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/pipeline"
 )
 
@@ -31,9 +30,10 @@ type Writers []interface {
 }
 
 // Open starts the visuals of a source.
-func (o Options) Open(source string, bank *filters.Bank, framesPerSecond float64) (w Writers) {
+func (o Options) Open(source string, analysis pipeline.Options, framesPerSecond float64) (w Writers) {
+	bank := analysis.Bank
 	if o.Preview != nil {
-		w = append(w, &preview{path: o.Preview(source), rate: framesPerSecond, inputs: o.Inputs})
+		w = append(w, &preview{path: o.Preview(source), rate: framesPerSecond, inputs: o.Inputs, config: analysis.Config.Analysis})
 	}
 	stem := filepath.Join(o.Maps, source)
 	if o.Maps != "" {
