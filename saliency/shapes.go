@@ -66,6 +66,8 @@ func (c Config) validateShapes() error {
 		return check("masks", false, fmt.Sprintf("has more than %d entries", MaxMasks))
 	case min(columns, rows) < 0 || max(columns, rows, columns*rows) > MaxRegions:
 		return check("cells", false, fmt.Sprintf("is %dx%d; there may be %d cells", columns, rows, MaxRegions))
+	case len(c.Regions)+columns*rows > 0 && c.Motion.Model == ModelPaper:
+		return check("regions", false, "and cells need the default motion model, since the paper's measures no velocity")
 	case len(c.Regions)+columns*rows > MaxRegions:
 		return check("regions", false, fmt.Sprintf("has more than %d entries, with the cells", MaxRegions))
 	}
