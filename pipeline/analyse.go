@@ -27,11 +27,12 @@ func (r *run) analyse(shrunk <-chan *slot, analysed chan<- *slot) error {
 	for s := range shrunk {
 		broken := s.frame.Break != picture.NoBreak || s.frame.Dropped > 0 && s.step > longestGap
 		if broken || s.restart {
-			r.analyzer.Reset()
+			r.analyzer.Skip()
 		}
 		change := r.analyzer.Next(&s.grid)
 		if s.wanted {
 			r.label(s, change, broken)
+			r.measure(s, change)
 			r.sample(s, change)
 			if err := r.watch(s); err != nil {
 				return err
@@ -61,6 +62,15 @@ func (r *run) label(s *slot, change saliency.Change, broken bool) {
 	m.Flags, m.Samples = flags, samples
 }
 
+// measure fills in the numbers of the whole frame.
+func (r *run) measure(s *slot, change saliency.Change) {
+	if !change.HasMotion() || !r.analyzer.HasVelocity() {
+		return
+	}
+	s.motion, s.background = feed.Motion(r.analyzer.Amount()), feed.Background(r.analyzer.Background())
+	s.message.Motion, s.message.Background = &s.motion, &s.background
+}
+
 func (r *run) sample(s *slot, change saliency.Change) {
 	r.points = r.points[:0]
 	if !change.HasMotion() {
@@ -71,7 +81,8 @@ func (r *run) sample(s *slot, change saliency.Change) {
 	s.values = s.values[:0]
 	for i := range r.points {
 		point := &r.points[i]
-		sample := feed.Sample{X: point.X, Y: point.Y, Saliency: point.Saliency, Features: s.take(options.Bank.Outputs())}
+		sample := feed.Sample{X: point.X, Y: point.Y, Saliency: point.Saliency, VX: point.VX, VY: point.VY}
+		sample.Features = s.take(options.Bank.Outputs())
 		options.Bank.Apply(sample.Features, point.Channels[:])
 		if options.Channels {
 			sample.Channels = s.take(saliency.Channels)

@@ -41,6 +41,8 @@ type slot struct {
 	wanted  bool    // it is to be reported
 	restart bool    // the frame before was not analysed
 
-	message feed.Message
-	values  []float32 // behind the samples' slices
+	message    feed.Message
+	motion     feed.Motion
+	background feed.Background
+	values     []float32 // behind the samples' slices
 }

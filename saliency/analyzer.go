@@ -29,6 +29,8 @@ type Point struct {
 	X, Y float32
 	// Saliency is the map's value here, as a share of its peak.
 	Saliency float32
+	// VX and VY are the velocity here, in pixels a second rightward and downward.
+	VX, VY float32
 	// Channels are the motion here, scaled to 30 frames a second.
 	Channels [Channels]float32
 
@@ -42,17 +44,23 @@ type Analyzer struct {
 	mapper  *mapper
 	watcher watcher
 	sampler sampler
+	field   field
 
 	width, height int // of the picture as shown
 	following     bool
+	skipping      bool
 	saliency      *plane.Plane // nil until somebody needs this frame's
 }
 
 // NewAnalyzer returns an Analyzer for a valid Config.
 func NewAnalyzer(config Config) *Analyzer { return &Analyzer{config: config} }
 
-// Reset makes the next frame a First one.
+// Reset makes the next frame the First of another source.
 func (a *Analyzer) Reset() { a.following = false }
+
+// Skip makes the next frame a First one of the same source, after frames that were left
+// out or lost. What has been learned of the source is kept.
+func (a *Analyzer) Skip() { a.skipping = true }
 
 // Next takes the next frame, whose time must be later than the last one's. That
 // uses the grid up: it is ready to be filled again. The other methods describe this
@@ -61,27 +69,36 @@ func (a *Analyzer) Next(grid *Grid) Change {
 	resized := grid.width != a.width || grid.height != a.height
 	if resized {
 		a.resize(grid)
+	} else if !a.following {
+		a.scene.reset()
+		a.watcher = watcher{difference: a.watcher.difference}
 	}
-	a.scene.push(grid)
+	follows := a.following && !resized
+	a.scene.push(grid, follows)
 
 	var change Change
 	var interval float64
 	switch {
-	case !a.following:
-		change, a.watcher.mismatch = First, 0
+	case !a.following || a.skipping:
+		change, a.watcher.cuts = First, cutFinder{}
 	case resized:
 		change = Resize
 	default:
-		a.scene.tracker.track()
 		change, interval = a.watcher.follow(a.scene, grid.time)
 	}
 	if !change.HasMotion() {
-		a.scene.forget()
+		if follows && a.skipping {
+			a.watcher.skipped(a.scene)
+		}
+		a.scene.forget(follows && a.skipping)
 		a.watcher.begin(grid.time)
 		interval = 1.0 / referenceRate
 	}
 	a.scene.settle(interval)
-	a.following, a.saliency = true, nil
+	if a.scene.idle < 2 { // or else the picture is as it was, and so is its map
+		a.saliency = nil
+	}
+	a.following, a.skipping, a.field.current = true, false, false
 	return change
 }
 
@@ -89,15 +106,24 @@ func (a *Analyzer) resize(grid *Grid) {
 	a.width, a.height = grid.width, grid.height
 	a.scene = newScene(grid.planes[luminance], a.config)
 	a.mapper = newMapper(a.scene.previous, a.scene.scaler, a.config.Map)
-	a.watcher = watcher{difference: a.scene.previous[mapLevel].Like()}
+	a.watcher = watcher{}
+	a.scene.previous[mapLevel].Allocate(&a.watcher.difference, &a.field.u, &a.field.v, &a.field.speed)
 }
 
+// saliencyMap is on the grid with the paper's model, and otherwise on the map's level.
 func (a *Analyzer) saliencyMap() *plane.Plane {
 	if a.saliency == nil {
 		a.saliency = a.mapper.draw(a.scene)
-		a.scene.stencil.erase(a.saliency)
 	}
 	return a.saliency
+}
+
+// saliencyAt reads the map at a cell of the grid.
+func (a *Analyzer) saliencyAt(x, y int) float32 {
+	if a.scene.isPaper() {
+		return a.saliency.At(x, y)
+	}
+	return a.saliency.At(x/cellsPerPixel, y/cellsPerPixel)
 }
 
 // Sample draws count points, in reading order, into dst's memory. Each cell of the
@@ -105,15 +131,16 @@ func (a *Analyzer) saliencyMap() *plane.Plane {
 // that depends on the seed and the frame's number alone. If masks cover the whole
 // picture there are no points.
 func (a *Analyzer) Sample(dst []Point, count int, seed uint64, frame int) []Point {
-	m := a.saliencyMap()
-	points := a.sampler.draw(slices.Grow(dst[:0], count)[:count], m, seed, uint64(frame))
+	m, grid := a.saliencyMap(), a.scene.filmed
+	points := a.sampler.draw(slices.Grow(dst[:0], count)[:count], m, grid, a.scene.movers.found.runs, seed, uint64(frame))
 	peak := vec.Largest(m.Pix)
 	a.scene.expect(len(points))
 	for i := range points {
 		p := &points[i]
-		p.X = (float32(p.column) + 0.5) * float32(a.width) / float32(m.Width)
-		p.Y = (float32(p.row) + 0.5) * float32(a.height) / float32(m.Height)
-		p.Saliency = m.At(p.column, p.row) / peak
+		p.X = (float32(p.column) + 0.5) * float32(a.width) / float32(grid.Width)
+		p.Y = (float32(p.row) + 0.5) * float32(a.height) / float32(grid.Height)
+		p.Saliency = a.saliencyAt(p.column, p.row) / peak
+		p.VX, p.VY = a.velocity(p.column, p.row)
 		a.scene.channels(&p.Channels, p.column, p.row)
 	}
 	return points
@@ -122,7 +149,7 @@ func (a *Analyzer) Sample(dst []Point, count int, seed uint64, frame int) []Poin
 // Colour fills dst with the contrast of luminance, red-green and blue-yellow, each
 // at six scales, at one of this frame's points.
 func (a *Analyzer) Colour(dst *[ColourChannels]float32, p *Point) {
-	for i, pyramid := range a.scene.current {
+	for i, pyramid := range a.scene.colours() {
 		sixContrasts(dst[i*Scales:], a.scene.scaler, pyramid, p.column, p.row)
 	}
 }

@@ -1,7 +1,7 @@
 package saliency
 
 import (
-	"math"
+	"cmp"
 
 	"github.com/kinesix/kinesix/internal/kernel/plane"
 	"github.com/kinesix/kinesix/internal/kernel/vec"
@@ -28,27 +28,27 @@ const (
 	// A re-encoded copy of a frame differs by less than this share of what a real
 	// step did, by no more than repeatNoise anywhere, and for no longer than this.
 	repeatShare   = 0.03
-	repeatNoise   = 14.0 / 255
+	repeatNoise   = 14 * greyLevel
 	longestRepeat = 0.55 // seconds
-
-	// At a cut the frames do not match even along the measured motion, at two
-	// scales, and much less than the frames before did.
-	cutMismatch = 0.3
-	cutJump     = 2.5
 
 	// A change of lighting moves the mean brightness by this share and this much,
 	// and moves most of the picture the same way.
 	lightingShare     = 0.04
 	lightingStep      = 0.008
 	lightingAgreement = 0.4
+	// It is flicker if it is no more than this, and the brightness has been going up and
+	// down by at least flickerLikeness of it.
+	strongestFlicker = 0.3
+	flickerLikeness  = 0.3
 )
 
 // watcher tells motion from repeats, cuts and changes of lighting.
 type watcher struct {
-	difference *plane.Plane
-	energy     float32 // of the last step that was real motion
-	mismatch   float32 // of the last step that was no repeat
-	shownSince float64 // when the current picture first appeared
+	difference  *plane.Plane
+	cuts        cutFinder
+	energies    [2]float32 // of the last steps that were no repeats, latest first
+	brightening [8]float32 // by what share each of the last steps did, latest first
+	shownSince  float64    // when the current picture first appeared
 
 	// The shot began at this time, and no step of it has had more energy than this.
 	began    float64
@@ -57,7 +57,7 @@ type watcher struct {
 
 // begin starts a shot.
 func (w *watcher) begin(time float64) {
-	w.energy, w.greatest, w.began, w.shownSince = 0, 0, time, time
+	w.energies, w.greatest, w.began, w.shownSince = [2]float32{}, 0, time, time
 }
 
 // follow judges the scene's latest step, and says how long its motion took: after
@@ -68,62 +68,83 @@ func (w *watcher) follow(s *scene, time float64) (change Change, interval float6
 		return change, interval
 	}
 	// Repeats at the start of a shot had no real step to be judged by, until this one.
-	if w.greatest < repeatShare*w.energy && time-w.began < longestRepeat {
+	if w.greatest < repeatShare*w.energies[0] && time-w.began < longestRepeat {
 		interval = time - w.began
 	}
-	w.shownSince, w.greatest = time, max(w.greatest, w.energy)
+	w.shownSince, w.greatest = time, max(w.greatest, w.energies[0])
 	return change, interval
 }
 
-// classify names the step, given how long the picture before it had been on show.
+// classify names the step, given how long the picture before it had been on show. It has
+// the scene tracked, unless the step is a repeat or only noise.
 func (w *watcher) classify(s *scene, held float64) Change {
-	d, current := w.difference, s.current[luminance][mapLevel]
-	vec.Combine(d.Pix, current.Pix, s.previous[mapLevel].Pix, 1, -1)
-	d.Isolate()
-	cells := float32(d.Width * d.Height)
-	shift, energy := vec.Sum(d.Pix)/cells, vec.Dot(d.Pix, d.Pix)/cells
+	shift, energy := w.compare(s)
 	if energy == 0 {
 		return Repeat
 	}
-	if energy < repeatShare*w.energy && held < longestRepeat {
-		vec.Mul(d.Pix, d.Pix, d.Pix)
-		if vec.Largest(d.Pix) < repeatNoise*repeatNoise {
-			return Repeat
-		}
+	lighting := w.isLighting(s, shift, energy)
+	switch {
+	case s.onlyNoise():
+	case s.relight():
+		_, energy = w.compare(s)
+		s.track()
+	case w.isRepeat(energy, held):
+		return Repeat
+	default:
+		s.track()
 	}
-
-	before := w.mismatch
-	w.mismatch = mismatch(s.tracker.flows[contrastLevel])
-	if w.mismatch > cutMismatch && w.mismatch > cutJump*before && mismatch(s.tracker.aligned(mapLevel)) > cutMismatch {
+	switch {
+	case s.tracked && w.cuts.isCut(s):
 		return Cut
-	}
-	step := max(shift, -shift)
-	if step > lightingStep && step*step > lightingAgreement*energy && step > lightingShare*mean(current) {
+	case lighting:
 		return Lighting
 	}
-	w.energy = energy
+	w.energies = [2]float32{energy, cmp.Or(w.energies[0], energy)}
 	return Continuous
 }
 
-// mismatch returns 0 for frames that are alike once aligned, whatever their
-// brightness, and about 1 for unrelated ones. Contrast counts only up to a point,
-// so that one bold object on a plain ground cannot outvote the ground. It spoils
-// the flow's two frames.
-func mismatch(f *flow) float32 {
-	const bold, flatShare = 0.003, 0.05
-	for _, p := range []*plane.Plane{f.before, f.after} {
-		f.scratch.Magnitude(p)
-		vec.Ratio(p.Pix, p.Pix, f.scratch.Pix, 0, 1, bold)
-		p.Isolate()
-	}
-	// The floor makes frames that are too flat to tell count as alike.
-	a, b, floor := f.before.Pix, f.after.Pix, float32(flatShare*float32(f.before.Width*f.before.Height))
-	return 1 - (vec.Dot(a, b)+floor)/float32(math.Sqrt(float64((vec.Dot(a, a)+floor)*(vec.Dot(b, b)+floor))))
+// compare returns the mean and the mean square of the step's change.
+func (w *watcher) compare(s *scene) (shift, energy float32) {
+	vec.Combine(w.difference.Pix, s.current[luminance][mapLevel].Pix, s.previous[mapLevel].Pix, 1, -1)
+	shift, variance := w.difference.Moments()
+	return shift, variance + float32(shift*shift)
 }
 
-func mean(p *plane.Plane) (sum float32) {
-	for y := range p.Height {
-		sum += vec.Sum(p.Row(y))
+// isRepeat goes by two steps, so that what follows a poor key frame is not taken for one.
+func (w *watcher) isRepeat(energy float32, held float64) bool {
+	if energy >= repeatShare*min(w.energies[0], w.energies[1]) || held >= longestRepeat {
+		return false
 	}
-	return sum / float32(p.Width*p.Height)
+	d := w.difference.Pix
+	vec.Mul(d, d, d)
+	return vec.Largest(d) < repeatNoise*repeatNoise
+}
+
+// isLighting notes the step's change of brightness, and reports whether it is a new lighting.
+func (w *watcher) isLighting(s *scene, shift, energy float32) bool {
+	frame := s.current[luminance][shapeLevel]
+	brightness, _ := frame.Moments()
+	frame.Extend()
+	copy(w.brightening[1:], w.brightening[:])
+	w.brightening[0] = shift / (vec.Abs(brightness) + tiny)
+	share := vec.Abs(w.brightening[0])
+	return vec.Abs(shift) > lightingStep && shift*shift > lightingAgreement*energy && share > lightingShare &&
+		(s.isPaper() || share > strongestFlicker || w.turns(flickerLikeness*share) < 2)
+}
+
+// turns counts how often the brightness has lately changed direction, in steps above least.
+func (w *watcher) turns(least float32) (count int) {
+	later := w.brightening[0]
+	for _, step := range w.brightening[1:] {
+		if vec.Abs(step) > least && step*later < 0 {
+			count, later = count+1, step
+		}
+	}
+	return count
+}
+
+// skipped notes the change of brightness over frames that were not seen.
+func (w *watcher) skipped(s *scene) {
+	shift, energy := w.compare(s)
+	w.isLighting(s, shift, energy)
 }

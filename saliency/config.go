@@ -15,7 +15,7 @@ const modelVersion = 1
 
 // Revision rises whenever a change to the code changes any result, so that results from
 // before it are not taken for current ones. It is no part of the model's id.
-const Revision = 1
+const Revision = 2
 
 // The motion models.
 const (

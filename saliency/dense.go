@@ -24,23 +24,32 @@ func (m *Map) At(x, y int) []float32 { return m.Values[(y*m.Width+x)*m.Depth:][:
 
 // Saliency fills dst with the saliency map, as shares of its peak.
 func (a *Analyzer) Saliency(dst *Map) {
-	m := a.saliencyMap()
-	dst.Reset(m.Width, m.Height, 1)
-	peak := max(vec.Largest(m.Pix), tiny*tiny*tiny)
-	for y := range m.Height {
-		vec.Ratio(dst.Values[y*m.Width:][:m.Width], m.Row(y), m.Row(y), 0, 0, peak)
+	grid := a.scene.filmed
+	dst.Reset(grid.Width, grid.Height, 1)
+	peak := max(vec.Largest(a.saliencyMap().Pix), tiny*tiny*tiny)
+	for y := range grid.Height {
+		row := dst.Values[y*grid.Width:][:grid.Width]
+		for x := range row {
+			row[x] = a.saliencyAt(x, y)
+		}
 	}
+	vec.Ratio(dst.Values, dst.Values, dst.Values, 0, 0, peak)
 }
 
 // Motion fills dst with the 24 channels that a point in each cell would have. They
 // are 0 in a frame without a usable predecessor.
 func (a *Analyzer) Motion(dst *Map) {
-	grid := a.scene.previous[0]
+	s, grid := a.scene, a.scene.filmed
 	dst.Reset(grid.Width, grid.Height, Channels)
-	a.scene.expect(grid.Width * grid.Height)
+	s.expect(grid.Width * grid.Height)
 	for y := range grid.Height {
+		if s.background.moves || s.movers.any() && vec.Largest(s.movers.moving.Row(y/cellsPerPixel)) > 0 {
+			s.tracker.row(dst.Values[y*grid.Width*Channels:], y, s.gain)
+		}
 		for x := range grid.Width {
-			a.scene.channels((*[Channels]float32)(dst.At(x, y)), x, y)
+			if !s.moves(x, y) {
+				s.channels((*[Channels]float32)(dst.At(x, y)), x, y)
+			}
 		}
 	}
 }

@@ -16,6 +16,8 @@ const (
 	darkness = 0.1
 	// leastSaliency, as a share of the peak, makes a flat map uniform.
 	leastSaliency = 1e-4
+	// Motion that weighs decisive times the other features leaves them no say where there is any.
+	decisive = 5
 )
 
 // orientations are the steps across which the four orientations are measured.
@@ -43,25 +45,22 @@ func newMapper(like plane.Pyramid, scaler *plane.Scaler, config MapConfig) *mapp
 	slices.Sort(used)
 	return &mapper{
 		config: config, scaler: scaler, used: slices.Compact(used),
-		contrast: newContrast(like, scaler, config), standout: newStandout(like[mapLevel]),
+		contrast: newContrast(like, scaler, config), standout: newStandout(like),
 		feature: like.Like(), sum: like[:contrastLevel+1].Like(), moving: like[mapLevel].Like(),
 	}
 }
 
-// draw returns the saliency map of the scene's current frame, on the grid.
+// draw returns the saliency map of the scene's current frame.
 func (m *mapper) draw(s *scene) *plane.Plane {
 	weights, coarse, sum := m.config.Weights, m.sum[contrastLevel], m.sum[mapLevel]
-	clear(coarse.Pix)
-	m.addAppearance(coarse, s)
-	if s.reichardt != nil {
-		for _, responses := range s.reichardt {
-			m.contrast.add(responses, faintProduct)
-		}
-		m.contrast.finish(coarse, weights.Motion)
+	clear(sum.Pix)
+	if !s.anyMotion() || weights.Motion < decisive*(weights.sum()-weights.Motion) {
+		clear(coarse.Pix)
+		m.addAppearance(coarse, s)
+		m.scaler.Expand(sum, mapLevel, coarse, contrastLevel)
 	}
-	m.scaler.Expand(sum, mapLevel, coarse, contrastLevel)
-	if s.reichardt == nil {
-		m.standout.draw(m.moving, s.tracker.flows[mapLevel], s.gain)
+	if s.anyMotion() {
+		m.standout.draw(m.moving, s)
 		vec.Combine(sum.Pix, sum.Pix, m.moving.Pix, 1, weights.Motion)
 	}
 
@@ -71,11 +70,19 @@ func (m *mapper) draw(s *scene) *plane.Plane {
 	for range m.config.Sharpness - 1 {
 		vec.Mul(sum.Pix, sum.Pix, m.moving.Pix)
 	}
-	m.scaler.Expand(m.sum[0], 0, sum, mapLevel)
-	return m.sum[0]
+	if s.isPaper() {
+		m.scaler.Expand(m.sum[0], 0, sum, mapLevel)
+		vec.Mul(m.sum[0].Pix, m.sum[0].Pix, s.cover.open[0].Pix)
+		return m.sum[0]
+	}
+	if weights.Motion > 0 {
+		shareOut(sum, s)
+	}
+	vec.Mul(sum.Pix, sum.Pix, s.cover.inside.Pix)
+	return sum
 }
 
-// addAppearance adds intensity, colour, orientation and flicker to dst.
+// addAppearance adds intensity, colour, orientation, flicker and the paper's motion to dst.
 func (m *mapper) addAppearance(dst *plane.Plane, s *scene) {
 	weights, bright := m.config.Weights, s.current[luminance]
 	add := func(fill func(dst []float32, level int)) {
@@ -88,7 +95,7 @@ func (m *mapper) addAppearance(dst *plane.Plane, s *scene) {
 	m.contrast.add(bright, faintContrast)
 	m.contrast.finish(dst, weights.Intensity)
 
-	for _, opponent := range s.current[redGreen:] {
+	for _, opponent := range s.colours()[redGreen:] {
 		add(func(hue []float32, level int) { vec.Ratio(hue, opponent[level].Pix, bright[level].Pix, 0, 1, darkness) })
 	}
 	m.contrast.finish(dst, weights.Colour)
@@ -102,4 +109,11 @@ func (m *mapper) addAppearance(dst *plane.Plane, s *scene) {
 
 	add(func(flicker []float32, level int) { vec.AbsDiff(flicker, bright[level].Pix, s.previous[level].Pix) })
 	m.contrast.finish(dst, weights.Flicker)
+
+	if s.isPaper() {
+		for _, responses := range s.reichardt {
+			m.contrast.add(responses, faintProduct)
+		}
+		m.contrast.finish(dst, weights.Motion)
+	}
 }

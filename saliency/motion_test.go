@@ -43,7 +43,9 @@ func grating(level int, wavelength float64) scene.Scene {
 func TestEachScaleRespondsMostToItsOwn(t *testing.T) {
 	var own, other [saliency.Scales][saliency.Scales]float64
 	for stimulus := range saliency.Scales {
-		mean := newViewer(t, presets["default"]).watch(render(grating(stimulus, 8))).means()
+		v := newViewer(t, presets["default"]).watch(render(grating(stimulus, 8)))
+		v.ReportAsMeasured()
+		mean := v.means()
 		for scale := range saliency.Scales {
 			own[scale][stimulus], other[stimulus][scale] = mean[scale], mean[scale]
 		}

@@ -1,110 +1,159 @@
 package saliency
 
 import (
+	"math"
+
 	"github.com/kinesix/kinesix/internal/kernel/plane"
 	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
-// Speeds here are in pixels of the map's level per reference frame, and
-// brightness runs from 0 to 1. The values were tuned on BenchmarkDirection's kind
-// of trial.
+// Speeds here are in pixels of the map's level a step, so that what stands out does not
+// depend on the frame rate. Brightness runs from 0 to 1.
 const (
-	briskSpeed       = 0.25 // against the background; it scores a half
-	backgroundSpread = 0.1  // speeds this close count as the same motion
+	// A mover scores a half at briskSpeed, or at these multiples of a moving background's
+	// spread and speed.
+	briskSpeed  = 0.2
+	briskSpread = 30
+	briskPan    = 0.3
+
+	faintChange = 0.0005 // below it a pixel hardly differs from the background
+	// behind is how many steps' travel must lie within a mover behind a pixel. What it has
+	// just uncovered changes too, and is not the mover.
+	behind = 2
 
 	faintGradient = 0.001 // below it a velocity is hardly to be trusted
-	faintChange   = 0.002 // below it a pixel hardly differs from the background
 	misfitPenalty = 15    // for change that the velocity does not explain
 	edgePenalty   = 0.1   // for contrast in one direction, along which motion is unknown
-	rim           = 4     // pixels from the edge over which trust fades
+	leastTrust    = 0.1
+	// sidewaysPenalty is for a velocity across the mean of those around it, as on an outline.
+	sidewaysPenalty = 6
+	headingLevel    = 3
 
-	faintObject   = 0.003 // a map that peaks below it shows no object
-	panShare      = 0.05  // what a moving background scores when there is none
-	faintStandout = 0.001 // a map that peaks below it is noise
+	// Each hill of the map is raised toward the highest by this share, and each mover's mass
+	// toward the largest by this power.
+	evenHills  = 0.85
+	evenMovers = 0.8
+	// A mover of this many pixels is raised half as much. So is every mover, when the
+	// background has this much parallax, which makes false ones.
+	smallMover   = 10
+	muchParallax = 0.03
+
+	faintMover = 0.003 // a map that peaks below it shows none
+	panShare   = 0.05  // what a moving background scores then
 )
 
-// standout is the default model's share of the saliency map. It is high where
-// something moves against the background and its velocity is well measured.
+// standout is the default model's share of the saliency map. It is high where something
+// moves against the background and its velocity is well measured.
 type standout struct {
-	misfit, trust, a, b *plane.Plane
-	inside              *plane.Plane // falls toward the edges, where part of every neighbourhood is missing
+	trust, a, b *plane.Plane
+	heading     plane.Pyramid
 }
 
-func newStandout(like *plane.Plane) *standout {
-	s := &standout{like.Like(), like.Like(), like.Like(), like.Like(), like.Like()}
-	fade := func(i, size int) float32 { return min((float32(min(i, size-1-i))+0.5)/rim, 1) }
-	for y := range like.Height {
-		for x := range like.Width {
-			s.inside.Row(y)[x] = fade(x, like.Width) * fade(y, like.Height)
-		}
-	}
+func newStandout(like plane.Pyramid) *standout {
+	s := &standout{heading: like[:headingLevel+1].Like()}
+	like[mapLevel].Allocate(&s.trust, &s.a, &s.b)
 	return s
 }
 
-// draw fills dst, from 0 to 1. gain turns f's speeds to the reference frame rate.
-func (s *standout) draw(dst *plane.Plane, f *flow, gain float32) {
-	s.judge(f)
-	u, v := s.background(f, backgroundSpread/gain)
+// draw fills dst, from 0 to 1, for a step with motion.
+func (s *standout) draw(dst *plane.Plane, sc *scene) {
+	f, faint := sc.tracker.flows[mapLevel], faintGradient*sc.contrast
+	vec.Trust(s.trust.Pix, f.xx.Pix, f.xy.Pix, f.yy.Pix, sc.movers.misfit.Pix, edgePenalty, misfitPenalty, faint*faint)
+	vec.Mul(s.trust.Pix, s.trust.Pix, sc.cover.inside.Pix)
 
-	brisk := briskSpeed / gain
-	vec.SquaredDistance(dst.Pix, f.u.Pix, f.v.Pix, u, v)
-	vec.Ratio(dst.Pix, dst.Pix, dst.Pix, 1, 0, brisk*brisk)
-	vec.Mul(dst.Pix, dst.Pix, s.trust.Pix)
-
-	// Pooling spreads a velocity past the object. Keep the pixels whose own change
-	// the background's motion does not explain.
-	unexplained := s.a.Pix
-	vec.Combine(unexplained, f.gx.Pix, f.gy.Pix, u, v)
-	squaredDifference(unexplained, f.drop.Pix)
-	vec.Ratio(unexplained, unexplained, s.misfit.Pix, 1, misfitPenalty, faintChange*faintChange)
-	vec.Mul(dst.Pix, dst.Pix, unexplained)
-
-	// On an outline two motions mix, so draw back from it.
-	dst.Erode(s.a)
-	dst.Blur(plane.Binomial5, s.a)
-	dst.Isolate()
-
-	// With nothing but a pan in view, what stands out is mere error. Then the points
-	// should go wherever the pan is well measured.
-	pan := float32(u*u) + float32(v*v)
-	absence := faintObject / (faintObject + vec.Largest(dst.Pix))
-	vec.Combine(dst.Pix, dst.Pix, s.trust.Pix, 1, panShare*absence*pan/(pan+float32(brisk*brisk)))
-	vec.Rectify(dst.Pix, dst.Pix, 1/(vec.Largest(dst.Pix)+faintStandout))
-}
-
-// judge trusts a velocity that explains the change around it, where there is
-// contrast in both directions.
-func (s *standout) judge(f *flow) {
-	vec.Products(s.misfit.Pix, f.gx.Pix, f.u.Pix, f.gy.Pix, f.v.Pix, 1)
-	squaredDifference(s.misfit.Pix, f.drop.Pix)
-	s.misfit.Blur(plane.Binomial3, s.a)
-
-	// Determinant over trace is about the weaker direction's squared gradient.
-	weaker, trace := s.a.Pix, s.b.Pix
-	vec.Products(weaker, f.xx.Pix, f.yy.Pix, f.xy.Pix, f.xy.Pix, -1)
-	vec.Combine(trace, f.xx.Pix, f.yy.Pix, 1, 1)
-	vec.Ratio(weaker, weaker, trace, 0, 1, tiny)
-	doubt := trace
-	vec.Combine(doubt, trace, s.misfit.Pix, edgePenalty, misfitPenalty)
-	vec.Ratio(s.trust.Pix, weaker, doubt, 1, 1, faintGradient*faintGradient)
-	vec.Mul(s.trust.Pix, s.trust.Pix, s.inside.Pix) // which also clears the padding
-}
-
-// background returns the velocity that most of the picture shares: a mean that
-// starts from rest and again and again weighs down the pixels far from it.
-func (s *standout) background(f *flow, spread float32) (u, v float32) {
-	weight := s.a.Pix
-	for range 4 {
-		vec.SquaredDistance(weight, f.u.Pix, f.v.Pix, u, v)
-		vec.Ratio(weight, s.trust.Pix, weight, 0, 1, spread*spread)
-		total := vec.Sum(weight) + tiny
-		u, v = vec.Dot(weight, f.u.Pix)/total, vec.Dot(weight, f.v.Pix)/total
+	clear(dst.Pix)
+	if sc.movers.any() {
+		s.drawMovers(dst, sc)
+		s.evenHills(dst, evenHills*fairness(sc.background))
+		s.preferReliable(dst, sc)
 	}
-	return u, v
+	// With nothing but a pan in view, the points should go wherever it is well measured.
+	if sc.background.moves {
+		vec.Combine(dst.Pix, dst.Pix, s.trust.Pix, 1, panShare*faintMover/(faintMover+vec.Largest(dst.Pix)))
+	}
+	vec.Rectify(dst.Pix, dst.Pix, 1/(vec.Largest(dst.Pix)+tiny))
 }
 
-// squaredDifference sets a = (a - b)².
-func squaredDifference(a, b []float32) {
-	vec.Combine(a, a, b, 1, -1)
-	vec.Mul(a, a, a)
+// fairness is how far weak movers are helped, from 0 to 1.
+func fairness(b *background) float32 {
+	return muchParallax * muchParallax / (muchParallax*muchParallax + b.spread)
+}
+
+// drawMovers scores the pixels that are fast and well inside a mover.
+func (s *standout) drawMovers(dst *plane.Plane, sc *scene) {
+	const aroundShare, noiseShare = 0.4, 2
+	m, b := sc.movers, sc.background
+	within, faint := s.a, faintChange*sc.contrast
+	vec.Mul(within.Pix, m.change.Pix, m.change.Pix)
+	vec.Mul(s.b.Pix, m.around.Pix, m.around.Pix)
+	vec.Ratio(within.Pix, within.Pix, s.b.Pix, 1, aroundShare, float32(noiseShare*sc.noise.usual)+float32(faint*faint))
+	vec.Mul(within.Pix, within.Pix, m.moving.Pix)
+
+	brisk := briskSpeed*briskSpeed + float32(briskSpread*b.spread) + float32(briskPan*briskPan*b.speed*b.speed)
+	vec.Products(dst.Pix, m.u.Pix, m.u.Pix, m.v.Pix, m.v.Pix, 1)
+	vec.Ratio(dst.Pix, dst.Pix, dst.Pix, 1, 0, brisk)
+	vec.Mul(dst.Pix, dst.Pix, within.Pix)
+	sc.tracker.flows[mapLevel].warpAlong(s.b, within, m.u, m.v, -behind)
+	vec.Mul(dst.Pix, dst.Pix, s.b.Pix)
+
+	// On an outline two motions mix, so draw back from it. A trace stays, for a mover that
+	// is all outline.
+	const trace = 0.01
+	vec.Combine(s.b.Pix, dst.Pix, within.Pix, trace, trace*trace)
+	dst.Erode(s.a)
+	vec.Combine(dst.Pix, dst.Pix, s.b.Pix, 1, 1)
+	dst.Blur(plane.Binomial5, s.a)
+	vec.Mul(dst.Pix, dst.Pix, m.moving.Pix)
+}
+
+// evenHills divides the map by a mix of its highest value nearby and overall, so that movers
+// which touch do not starve one another.
+func (s *standout) evenHills(dst *plane.Plane, share float32) {
+	top, nearby := vec.Largest(dst.Pix)+tiny, s.b
+	copy(nearby.Pix, dst.Pix)
+	nearby.Dilate(1, s.a)
+	nearby.Dilate(2, s.a)
+	nearby.Blur(plane.Binomial5, s.a)
+	vec.Ratio(dst.Pix, dst.Pix, nearby.Pix, 0, share/top, 1-share)
+}
+
+// preferReliable favours the pixels whose velocity is trusted, and heads the way of those
+// around it.
+func (s *standout) preferReliable(dst *plane.Plane, sc *scene) {
+	m := sc.movers
+	copy(s.b.Pix, s.trust.Pix)
+	s.b.Blur(plane.Binomial5, s.a)
+	vec.Affine(s.b.Pix, s.b.Pix, 1, leastTrust)
+	vec.Mul(dst.Pix, dst.Pix, s.b.Pix)
+
+	for _, axis := range [...][2]*plane.Plane{{m.u, s.a}, {m.v, s.b}} {
+		vec.Mul(s.heading[mapLevel].Pix, axis[0].Pix, m.moving.Pix)
+		sc.scaler.Build(s.heading, mapLevel)
+		s.heading[headingLevel].Blur(plane.Binomial9, sc.tracker.flows[headingLevel].scratch)
+		sc.scaler.Expand(axis[1], mapLevel, s.heading[headingLevel], headingLevel)
+	}
+	vec.Aligned(dst.Pix, dst.Pix, m.u.Pix, m.v.Pix, s.a.Pix, s.b.Pix, sidewaysPenalty)
+}
+
+// shareOut brings the movers' masses in the finished map closer together, so that each
+// gets its samples.
+func shareOut(m *plane.Plane, sc *scene) {
+	found := sc.movers.found
+	for i := range found.blobs {
+		found.blobs[i].weight = 0
+	}
+	var most float32
+	for _, r := range found.runs {
+		found.blobs[r.blob].weight += r.sum(m)
+		most = max(most, found.blobs[r.blob].weight)
+	}
+	for i, b := range found.blobs {
+		if b.weight > 0 {
+			power := evenMovers * fairness(sc.background) * float32(b.area) / float32(b.area+smallMover)
+			found.blobs[i].weight = float32(math.Pow(float64(most)/float64(b.weight), float64(power)))
+		}
+	}
+	for _, r := range found.runs {
+		vec.Affine(r.of(m), r.of(m), found.blobs[r.blob].weight, 0)
+	}
 }

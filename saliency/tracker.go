@@ -26,12 +26,16 @@ type tracker struct {
 	config MotionConfig
 	scaler *plane.Scaler
 
-	previous, current plane.Pyramid // band-passed
-	flows             [Scales]*flow
-	u, v              plane.Pyramid // of the flows
-	window            *flow
-	columns, rows     *plane.Plane // the window's own coordinates
-	finestMeasured    bool
+	// The frames are band-passed only when they are tracked.
+	previous, current       plane.Pyramid
+	hasPrevious, hasCurrent bool
+	weights                 plane.Pyramid // how far each pixel counts, or nil if all count alike
+
+	flows            [Scales]*flow
+	u, v, ownU, ownV plane.Pyramid // of the flows
+	window           *flow
+	columns, rows    *plane.Plane // the window's own coordinates
+	finestMeasured   bool
 }
 
 func newTracker(grid *plane.Plane, scaler *plane.Scaler, config MotionConfig) *tracker {
@@ -39,7 +43,9 @@ func newTracker(grid *plane.Plane, scaler *plane.Scaler, config MotionConfig) *t
 	t.previous = t.current.Like()
 	for level, band := range t.current {
 		f := newFlow(band.Width, band.Height)
+		f.aliased = level > mapLevel
 		t.flows[level], t.u, t.v = f, append(t.u, f.u), append(t.v, f.v)
+		t.ownU, t.ownV = append(t.ownU, f.ownU), append(t.ownV, f.ownV)
 	}
 	t.window = newFlow(min(window, grid.Width), min(window, grid.Height))
 	t.columns, t.rows = t.window.xs.Like(), t.window.ys.Like()
@@ -47,26 +53,28 @@ func newTracker(grid *plane.Plane, scaler *plane.Scaler, config MotionConfig) *t
 	return t
 }
 
-// push makes the current frame the previous one, and band-passes the next.
-func (t *tracker) push(luminance plane.Pyramid) {
+// advance makes the current frame the previous one.
+func (t *tracker) advance() {
 	t.previous, t.current = t.current, t.previous
-	for level, band := range t.current {
+	t.hasPrevious, t.hasCurrent = t.hasCurrent, false
+}
+
+func (t *tracker) bandPass(bands, luminance plane.Pyramid) {
+	for level, band := range bands {
 		t.scaler.Expand(band, level, luminance[level+surround], level+surround)
 		vec.Combine(band.Pix, luminance[level].Pix, band.Pix, 1, -1)
 	}
 }
 
-// forget makes the current frame its own predecessor.
-func (t *tracker) forget() {
-	for level, band := range t.current {
-		copy(t.previous[level].Pix, band.Pix)
-	}
-}
-
 // track measures every scale but the finest.
-func (t *tracker) track() {
+func (t *tracker) track(previous, current plane.Pyramid) {
+	if !t.hasPrevious {
+		t.bandPass(t.previous, previous)
+	}
+	t.bandPass(t.current, current)
+	t.hasCurrent = true
 	for level := Scales - 1; level > 0; level-- {
-		if level > mapLevel {
+		if t.flows[level].aliased {
 			t.expectAliasing(level)
 		}
 		t.measure(t.flows[level], level, 0, 0)
@@ -80,6 +88,7 @@ func (t *tracker) track() {
 func (t *tracker) expectAliasing(level int) {
 	band, magnitude, alias := t.current[level-1], t.flows[level-1].scratch, t.flows[level].alias
 	magnitude.Magnitude(band)
+	clear(alias.Pix) // its padding was squared with the rest
 	t.scaler.Reduce(alias, magnitude)
 	vec.Affine(alias.Pix, alias.Pix, leak, 0)
 }
@@ -94,7 +103,11 @@ func (t *tracker) measure(f *flow, level, left, top int) {
 		clear(f.u.Pix)
 		clear(f.v.Pix)
 	}
-	f.measure(t.previous[level], t.current[level], t.config)
+	var weight *plane.Plane
+	if t.weights != nil && level > 0 { // at the finest scale, what is hidden is out of a sample's reach
+		weight = t.weights[level]
+	}
+	f.measure(t.previous[level], t.current[level], weight, t.config)
 }
 
 // aligned moves a level's two frames together along its own velocity.
@@ -102,6 +115,14 @@ func (t *tracker) aligned(level int) *flow {
 	f := t.flows[level]
 	f.warp(f.before, t.previous[level], -0.5)
 	f.warp(f.after, t.current[level], 0.5)
+	return f
+}
+
+// unaligned gives a level's flow the two frames as they are.
+func (t *tracker) unaligned(level int) *flow {
+	f := t.flows[level]
+	copy(f.before.Pix, t.previous[level].Pix)
+	copy(f.after.Pix, t.current[level].Pix)
 	return f
 }
 
@@ -117,16 +138,34 @@ func (t *tracker) channels(dst *[Channels]float32, x, y int, gain float32) {
 	u, v := t.finest(x, y)
 	for scale := range Scales {
 		if scale > 0 {
-			u, v = t.scaler.At(t.u, scale, x, y), t.scaler.At(t.v, scale, x, y)
+			u, v = t.scaler.At(t.ownU, scale, x, y), t.scaler.At(t.ownV, scale, x, y)
 		}
-		dst[Right*Scales+scale], dst[Left*Scales+scale] = max(gain*u, 0), max(-gain*u, 0)
-		dst[Down*Scales+scale], dst[Up*Scales+scale] = max(gain*v, 0), max(-gain*v, 0)
+		setScale(dst, scale, gain*u, gain*v)
+	}
+}
+
+// setScale splits a velocity into a scale's four directions.
+func setScale(dst *[Channels]float32, scale int, u, v float32) {
+	right, down := (u+vec.Abs(u))/2, (v+vec.Abs(v))/2
+	dst[Right*Scales+scale], dst[Left*Scales+scale] = right, right-u
+	dst[Down*Scales+scale], dst[Up*Scales+scale] = down, down-v
+}
+
+// row gives the channels of every cell of a row, once the finest scale is measured.
+func (t *tracker) row(dst []float32, y int, gain float32) {
+	us, vs := t.flows[0].p.Pix[:t.u[0].Stride], t.flows[0].q.Pix[:t.u[0].Stride]
+	for scale := range Scales {
+		t.scaler.RowAt(us, t.ownU, scale, y)
+		t.scaler.RowAt(vs, t.ownV, scale, y)
+		for x := range t.u[0].Width {
+			setScale((*[Channels]float32)(dst[x*Channels:]), scale, gain*us[x], gain*vs[x])
+		}
 	}
 }
 
 func (t *tracker) finest(x, y int) (u, v float32) {
 	if t.finestMeasured {
-		return t.u[0].At(x, y), t.v[0].At(x, y)
+		return t.ownU[0].At(x, y), t.ownV[0].At(x, y)
 	}
 	// Near an edge the window stops at it, and so meets the same edge as the level.
 	w, grid := t.window, t.u[0]
@@ -136,5 +175,5 @@ func (t *tracker) finest(x, y int) (u, v float32) {
 	vec.Affine(w.ys.Pix, t.rows.Pix, 1, float32(top))
 	w.top, w.bottom = y-top, y-top+1
 	t.measure(w, 0, left, top)
-	return w.u.At(x-left, y-top), w.v.At(x-left, y-top)
+	return w.ownU.At(x-left, y-top), w.ownV.At(x-left, y-top)
 }

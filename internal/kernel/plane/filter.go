@@ -58,3 +58,12 @@ func (p *Plane) Erode(scratch *Plane) {
 	scratch.Extend()
 	vec.Min(p.Pix, scratch.Shifted(0, -1), scratch.Pix, scratch.Shifted(0, 1))
 }
+
+// Dilate replaces each value, which is 0 or more, by the largest of the nine that lie
+// step apart around it. A step of 1 and then one of 2 cover a 7x7 neighbourhood.
+func (p *Plane) Dilate(step int, scratch *Plane) {
+	p.Isolate()
+	vec.Max(scratch.Pix, p.Shifted(-step, 0), p.Pix, p.Shifted(step, 0))
+	scratch.Isolate()
+	vec.Max(p.Pix, scratch.Shifted(0, -step), scratch.Pix, scratch.Shifted(0, step))
+}

@@ -41,6 +41,13 @@ func WholeVectors(width int) int { return (width + 7) &^ 7 }
 // Like returns a plane of zeros with p's size.
 func (p *Plane) Like() *Plane { return New(p.Width, p.Height) }
 
+// Allocate gives each of the planes zeros of p's size.
+func (p *Plane) Allocate(planes ...**Plane) {
+	for _, other := range planes {
+		*other = p.Like()
+	}
+}
+
 // Row returns row y without its padding.
 func (p *Plane) Row(y int) []float32 { return p.Pix[y*p.Stride:][:p.Width] }
 
@@ -73,6 +80,28 @@ func (p *Plane) Isolate() {
 		clear(p.Pix[start : start+p.Stride-p.Width])
 	}
 	clear(p.memory[p.origin+len(p.Pix):])
+}
+
+// Fill sets every value, and the padding to 0.
+func (p *Plane) Fill(value float32) {
+	clear(p.Pix)
+	p.FillRect(0, 0, p.Width, p.Height, value)
+}
+
+// FillRect sets the values from (left, top) up to (right, bottom).
+func (p *Plane) FillRect(left, top, right, bottom int, value float32) {
+	for y := top; y < bottom; y++ {
+		row := p.Row(y)[left:right]
+		vec.Affine(row, row, 0, value)
+	}
+}
+
+// Moments isolates p, and returns the mean and the variance of its values.
+func (p *Plane) Moments() (mean, variance float32) {
+	p.Isolate()
+	count := float32(p.Width * p.Height)
+	mean = vec.Sum(p.Pix) / count
+	return mean, max(vec.Dot(p.Pix, p.Pix)/count-float32(mean*mean), 0)
 }
 
 // Magnitude sets p to the absolute values of another plane.

@@ -115,3 +115,11 @@ func (s *Scaler) At(p Pyramid, level, x, y int) float32 {
 	across, down, src := &s.axes[0][level][0], &s.axes[0][level][1], p[level]
 	return vec.Bilinear(src.from(int(across.index[x]), int(down.index[y])), src.Stride, across.fraction[x], down.fraction[y])
 }
+
+// RowAt gives what At does for every x of a row. dst has the stride of level 0.
+func (s *Scaler) RowAt(dst []float32, p Pyramid, level, y int) {
+	across, down, src := &s.axes[0][level][0], &s.axes[0][level][1], p[level]
+	two := s.wide[:2*len(dst)]
+	vec.Stretch(two, src.from(0, int(down.index[y])), src.Stride, across.index[:len(dst)], across.fraction)
+	vec.Lerp(dst, two, two[len(dst):], down.fraction[y])
+}

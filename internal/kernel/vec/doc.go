@@ -7,6 +7,9 @@
 // multiply-add, so every path gives the same bits. That is also why products
 // here are wrapped in float32(): it stops the compiler from fusing them.
 //
+// The twins of elementwise.go and motion.go are translated from the Go loops, so a
+// new formula of that kind is written only here.
+//
 // The length of dst sets the amount of work, and a shorter input panics. Unless a
 // function says otherwise, dst may be one of its inputs.
 package vec

@@ -46,7 +46,7 @@ func Ratio(dst, a, b []float32, wa, wb, offset float32) {
 func AbsDiff(dst, a, b []float32) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := absDiffVector(dst, a, b); i < len(dst); i++ {
-		dst[i] = math.Float32frombits(math.Float32bits(a[i]-b[i]) &^ (1 << 31))
+		dst[i] = Abs(a[i] - b[i])
 	}
 }
 
@@ -66,37 +66,49 @@ func Min(dst, a, b, c []float32) {
 	}
 }
 
-// SquaredDistance sets dst = (x - x0)² + (y - y0)².
-func SquaredDistance(dst, x, y []float32, x0, y0 float32) {
+// Max sets dst to the largest of a, b and c.
+func Max(dst, a, b, c []float32) {
+	a, b, c = a[:len(dst)], b[:len(dst)], c[:len(dst)]
+	for i := maxVector(dst, a, b, c); i < len(dst); i++ {
+		dst[i] = max(a[i], b[i], c[i])
+	}
+}
+
+// Clamp sets dst = a, held between low and high.
+func Clamp(dst, a []float32, low, high float32) {
+	a = a[:len(dst)]
+	for i := clampVector(dst, a, low, high); i < len(dst); i++ {
+		dst[i] = min(max(a[i], low), high)
+	}
+}
+
+// Lerp sets dst = a + (b - a)*fraction.
+func Lerp(dst, a, b []float32, fraction float32) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := lerpVector(dst, a, b, fraction); i < len(dst); i++ {
+		dst[i] = a[i] + float32((b[i]-a[i])*fraction)
+	}
+}
+
+// Length sets dst to the length of the vector (x, y).
+func Length(dst, x, y []float32) {
 	x, y = x[:len(dst)], y[:len(dst)]
-	for i := squaredDistanceVector(dst, x, y, x0, y0); i < len(dst); i++ {
-		dx, dy := x[i]-x0, y[i]-y0
-		dst[i] = float32(dx*dx) + float32(dy*dy)
+	for i := lengthVector(dst, x, y); i < len(dst); i++ {
+		dst[i] = Sqrt(float32(x[i]*x[i]) + float32(y[i]*y[i]))
 	}
 }
 
-// Solve finds u and v in [xx+r, xy; xy, yy+r] (u, v) = (p, q).
-func Solve(u, v, xx, xy, yy, r, p, q []float32) {
-	n := len(u)
-	v, xx, xy, yy, r, p, q = v[:n], xx[:n], xy[:n], yy[:n], r[:n], p[:n], q[:n]
-	for i := solveVector(u, v, xx, xy, yy, r, p, q); i < n; i++ {
-		a, b, d := xx[i]+r[i], xy[i], yy[i]+r[i]
-		inverse := 1 / (float32(a*d) - float32(b*b))
-		u[i], v[i] = (float32(d*p[i])-float32(b*q[i]))*inverse, (float32(a*q[i])-float32(b*p[i]))*inverse
+// SquaredDifference sets dst = (a - b)².
+func SquaredDifference(dst, a, b []float32) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := squaredDifferenceVector(dst, a, b); i < len(dst); i++ {
+		d := a[i] - b[i]
+		dst[i] = d * d
 	}
 }
 
-// Peaks sets dst to 1 where centre is above floor, above the two neighbours that
-// come before it and no lower than the two after, and to 0 elsewhere. So a
-// plateau counts once.
-func Peaks(dst, centre, left, above, right, below []float32, floor float32) {
-	n := len(dst)
-	centre, left, above, right, below = centre[:n], left[:n], above[:n], right[:n], below[:n]
-	for i := peaksVector(dst, centre, left, above, right, below, floor); i < n; i++ {
-		c := centre[i]
-		dst[i] = 0
-		if c > floor && c > left[i] && c > above[i] && c >= right[i] && c >= below[i] {
-			dst[i] = 1
-		}
-	}
-}
+// Sqrt is math.Sqrt for a float32.
+func Sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
+
+// Abs is math.Abs for a float32.
+func Abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }

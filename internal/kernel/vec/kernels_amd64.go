@@ -20,19 +20,52 @@ func productsVector(dst []float32, a []float32, b []float32, c []float32, d []fl
 func ratioVector(dst []float32, a []float32, b []float32, wa float32, wb float32, offset float32) int
 
 //go:noescape
-func minVector(dst []float32, a []float32, b []float32, c []float32) int
-
-//go:noescape
-func squaredDistanceVector(dst []float32, x []float32, y []float32, x0 float32, y0 float32) int
-
-//go:noescape
 func absDiffVector(dst []float32, a []float32, b []float32) int
 
 //go:noescape
 func rectifyVector(dst []float32, a []float32, scale float32) int
 
 //go:noescape
-func solveVector(u []float32, v []float32, xx []float32, xy []float32, yy []float32, r []float32, p []float32, q []float32) int
+func minVector(dst []float32, a []float32, b []float32, c []float32) int
+
+//go:noescape
+func maxVector(dst []float32, a []float32, b []float32, c []float32) int
+
+//go:noescape
+func clampVector(dst []float32, a []float32, low float32, high float32) int
+
+//go:noescape
+func lerpVector(dst []float32, a []float32, b []float32, fraction float32) int
+
+//go:noescape
+func lengthVector(dst []float32, x []float32, y []float32) int
+
+//go:noescape
+func squaredDifferenceVector(dst []float32, a []float32, b []float32) int
+
+//go:noescape
+func solveVector(u []float32, v []float32, ownU []float32, ownV []float32, xx []float32, xy []float32, yy []float32, r []float32, p []float32, q []float32, pull float32) int
+
+//go:noescape
+func misfitVector(dst []float32, gx []float32, gy []float32, u []float32, v []float32, drop []float32) int
+
+//go:noescape
+func energyVector(dst []float32, u []float32, v []float32, xx []float32, xy []float32, yy []float32) int
+
+//go:noescape
+func accumulateVector(sumU []float32, sumV []float32, u []float32, v []float32, energy []float32, bar []float32, keep float32, limit float32) int
+
+//go:noescape
+func inlierVector(dst []float32, miss []float32, weight []float32, spread float32) int
+
+//go:noescape
+func trustVector(dst []float32, xx []float32, xy []float32, yy []float32, misfit []float32, edge float32, penalty float32, floor float32) int
+
+//go:noescape
+func alignedVector(dst []float32, a []float32, u []float32, v []float32, x []float32, y []float32, penalty float32) int
+
+//go:noescape
+func fillInVector(a []float32, open []float32, other []float32) int
 
 //go:noescape
 func peaksVector(dst []float32, centre []float32, left []float32, above []float32, right []float32, below []float32, floor float32) int

@@ -23,8 +23,8 @@ TEXT ·combineVector(SB), NOSPLIT, $0-88
 
 l3:
 	VMOVUPS (BX)(AX*4), Z2
-	VMOVUPS (SI)(AX*4), Z3
 	VMULPS  Z2, Z0, Z2
+	VMOVUPS (SI)(AX*4), Z3
 	VMULPS  Z3, Z1, Z3
 	VADDPS  Z3, Z2, Z2
 	VMOVUPS Z2, (DX)(AX*4)
@@ -42,8 +42,8 @@ l2:
 
 l5:
 	VMOVUPS (BX)(AX*4), Y2
-	VMOVUPS (SI)(AX*4), Y3
 	VMULPS  Y2, Y0, Y2
+	VMOVUPS (SI)(AX*4), Y3
 	VMULPS  Y3, Y1, Y3
 	VADDPS  Y3, Y2, Y2
 	VMOVUPS Y2, (DX)(AX*4)
@@ -174,10 +174,10 @@ TEXT ·productsVector(SB), NOSPLIT, $0-136
 l3:
 	VMOVUPS (BX)(AX*4), Z1
 	VMOVUPS (SI)(AX*4), Z2
-	VMOVUPS (DI)(AX*4), Z3
-	VMOVUPS (R8)(AX*4), Z4
 	VMULPS  Z2, Z1, Z1
-	VMULPS  Z4, Z3, Z2
+	VMOVUPS (DI)(AX*4), Z2
+	VMOVUPS (R8)(AX*4), Z3
+	VMULPS  Z3, Z2, Z2
 	VMULPS  Z2, Z0, Z2
 	VADDPS  Z2, Z1, Z1
 	VMOVUPS Z1, (DX)(AX*4)
@@ -195,10 +195,10 @@ l2:
 l5:
 	VMOVUPS (BX)(AX*4), Y1
 	VMOVUPS (SI)(AX*4), Y2
-	VMOVUPS (DI)(AX*4), Y3
-	VMOVUPS (R8)(AX*4), Y4
 	VMULPS  Y2, Y1, Y1
-	VMULPS  Y4, Y3, Y2
+	VMOVUPS (DI)(AX*4), Y2
+	VMOVUPS (R8)(AX*4), Y3
+	VMULPS  Y3, Y2, Y2
 	VMULPS  Y2, Y0, Y2
 	VADDPS  Y2, Y1, Y1
 	VMOVUPS Y1, (DX)(AX*4)
@@ -233,10 +233,11 @@ TEXT ·ratioVector(SB), NOSPLIT, $0-96
 
 l3:
 	VMOVUPS (BX)(AX*4), Z3
-	VMOVUPS (SI)(AX*4), Z4
-	VMULPS  Z3, Z0, Z5
-	VMULPS  Z4, Z1, Z4
-	VADDPS  Z4, Z5, Z4
+	VMOVUPS (BX)(AX*4), Z4
+	VMULPS  Z4, Z0, Z4
+	VMOVUPS (SI)(AX*4), Z5
+	VMULPS  Z5, Z1, Z5
+	VADDPS  Z5, Z4, Z4
 	VADDPS  Z2, Z4, Z4
 	VDIVPS  Z4, Z3, Z3
 	VMOVUPS Z3, (DX)(AX*4)
@@ -255,10 +256,11 @@ l2:
 
 l5:
 	VMOVUPS (BX)(AX*4), Y3
-	VMOVUPS (SI)(AX*4), Y4
-	VMULPS  Y3, Y0, Y5
-	VMULPS  Y4, Y1, Y4
-	VADDPS  Y4, Y5, Y4
+	VMOVUPS (BX)(AX*4), Y4
+	VMULPS  Y4, Y0, Y4
+	VMOVUPS (SI)(AX*4), Y5
+	VMULPS  Y5, Y1, Y5
+	VADDPS  Y5, Y4, Y4
 	VADDPS  Y2, Y4, Y4
 	VDIVPS  Y4, Y3, Y3
 	VMOVUPS Y3, (DX)(AX*4)
@@ -272,6 +274,111 @@ l6:
 l1:
 	MOVQ AX, ret+88(FP)
 	RET
+
+// func absDiffVector(dst []float32, a []float32, b []float32) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·absDiffVector(SB), NOSPLIT, $0-80
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ dst_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ b_base+48(FP), SI
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), DI
+	JMP  l4
+
+l3:
+	VMOVUPS      (BX)(AX*4), Z0
+	VMOVUPS      (SI)(AX*4), Z1
+	VSUBPS       Z1, Z0, Z0
+	VBROADCASTSS bits7fffffff<>+0(SB), Z1
+	VANDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, (DX)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l4:
+	CMPQ AX, DI
+	JLE  l3
+
+l2:
+	LEAQ -8(CX), CX
+	JMP  l6
+
+l5:
+	VMOVUPS      (BX)(AX*4), Y0
+	VMOVUPS      (SI)(AX*4), Y1
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+72(FP)
+	RET
+
+DATA bits7fffffff<>+0(SB)/4, $0x7fffffff
+GLOBL bits7fffffff<>(SB), RODATA|NOPTR, $4
+
+// func rectifyVector(dst []float32, a []float32, scale float32) int
+// Requires: AVX, AVX512F
+TEXT ·rectifyVector(SB), NOSPLIT, $0-64
+	MOVQ         dst_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         a_base+24(FP), BX
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	VBROADCASTSS scale+48(FP), Z0
+	LEAQ         -16(CX), SI
+	JMP          l4
+
+l3:
+	VMOVUPS      (BX)(AX*4), Z1
+	VMULPS       Z1, Z0, Z1
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VMAXPS       Z2, Z1, Z1
+	VMOVUPS      Z1, (DX)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l4:
+	CMPQ AX, SI
+	JLE  l3
+
+l2:
+	VBROADCASTSS scale+48(FP), Y0
+	LEAQ         -8(CX), CX
+	JMP          l6
+
+l5:
+	VMOVUPS      (BX)(AX*4), Y1
+	VMULPS       Y1, Y0, Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMAXPS       Y2, Y1, Y1
+	VMOVUPS      Y1, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+56(FP)
+	RET
+
+DATA bits00000000<>+0(SB)/4, $0x00000000
+GLOBL bits00000000<>(SB), RODATA|NOPTR, $4
 
 // func minVector(dst []float32, a []float32, b []float32, c []float32) int
 // Requires: AVX, AVX512F
@@ -324,53 +431,46 @@ l1:
 	MOVQ AX, ret+96(FP)
 	RET
 
-// func squaredDistanceVector(dst []float32, x []float32, y []float32, x0 float32, y0 float32) int
+// func maxVector(dst []float32, a []float32, b []float32, c []float32) int
 // Requires: AVX, AVX512F
-TEXT ·squaredDistanceVector(SB), NOSPLIT, $0-88
-	MOVQ         dst_len+8(FP), CX
-	XORQ         AX, AX
-	CMPB         ·useAVX2+0(SB), $0x00
-	JE           l1
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	MOVQ         y_base+48(FP), SI
-	CMPB         ·useAVX512+0(SB), $0x00
-	JE           l2
-	VBROADCASTSS x0+72(FP), Z0
-	VBROADCASTSS y0+76(FP), Z1
-	LEAQ         -16(CX), DI
-	JMP          l4
+TEXT ·maxVector(SB), NOSPLIT, $0-104
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ dst_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ b_base+48(FP), SI
+	MOVQ c_base+72(FP), DI
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), R8
+	JMP  l4
 
 l3:
-	VMOVUPS (BX)(AX*4), Z2
-	VMOVUPS (SI)(AX*4), Z3
-	VSUBPS  Z0, Z2, Z2
-	VSUBPS  Z1, Z3, Z3
-	VMULPS  Z2, Z2, Z2
-	VMULPS  Z3, Z3, Z3
-	VADDPS  Z3, Z2, Z2
-	VMOVUPS Z2, (DX)(AX*4)
+	VMOVUPS (BX)(AX*4), Z0
+	VMOVUPS (SI)(AX*4), Z1
+	VMOVUPS (DI)(AX*4), Z2
+	VMAXPS  Z1, Z0, Z0
+	VMAXPS  Z2, Z0, Z0
+	VMOVUPS Z0, (DX)(AX*4)
 	ADDQ    $0x00000010, AX
 
 l4:
-	CMPQ AX, DI
+	CMPQ AX, R8
 	JLE  l3
 
 l2:
-	VBROADCASTSS x0+72(FP), Y0
-	VBROADCASTSS y0+76(FP), Y1
-	LEAQ         -8(CX), CX
-	JMP          l6
+	LEAQ -8(CX), CX
+	JMP  l6
 
 l5:
-	VMOVUPS (BX)(AX*4), Y2
-	VMOVUPS (SI)(AX*4), Y3
-	VSUBPS  Y0, Y2, Y2
-	VSUBPS  Y1, Y3, Y3
-	VMULPS  Y2, Y2, Y2
-	VMULPS  Y3, Y3, Y3
-	VADDPS  Y3, Y2, Y2
-	VMOVUPS Y2, (DX)(AX*4)
+	VMOVUPS (BX)(AX*4), Y0
+	VMOVUPS (SI)(AX*4), Y1
+	VMOVUPS (DI)(AX*4), Y2
+	VMAXPS  Y1, Y0, Y0
+	VMAXPS  Y2, Y0, Y0
+	VMOVUPS Y0, (DX)(AX*4)
 	ADDQ    $0x00000008, AX
 
 l6:
@@ -379,65 +479,12 @@ l6:
 	VZEROUPPER
 
 l1:
-	MOVQ AX, ret+80(FP)
+	MOVQ AX, ret+96(FP)
 	RET
 
-// func absDiffVector(dst []float32, a []float32, b []float32) int
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·absDiffVector(SB), NOSPLIT, $0-80
-	MOVQ         dst_len+8(FP), CX
-	XORQ         AX, AX
-	CMPB         ·useAVX2+0(SB), $0x00
-	JE           l1
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         a_base+24(FP), BX
-	MOVQ         b_base+48(FP), SI
-	CMPB         ·useAVX512+0(SB), $0x00
-	JE           l2
-	VBROADCASTSS bits7fffffff<>+0(SB), Z0
-	LEAQ         -16(CX), DI
-	JMP          l4
-
-l3:
-	VMOVUPS (BX)(AX*4), Z1
-	VMOVUPS (SI)(AX*4), Z2
-	VSUBPS  Z2, Z1, Z1
-	VANDPS  Z0, Z1, Z1
-	VMOVUPS Z1, (DX)(AX*4)
-	ADDQ    $0x00000010, AX
-
-l4:
-	CMPQ AX, DI
-	JLE  l3
-
-l2:
-	VBROADCASTSS bits7fffffff<>+0(SB), Y0
-	LEAQ         -8(CX), CX
-	JMP          l6
-
-l5:
-	VMOVUPS (BX)(AX*4), Y1
-	VMOVUPS (SI)(AX*4), Y2
-	VSUBPS  Y2, Y1, Y1
-	VANDPS  Y0, Y1, Y1
-	VMOVUPS Y1, (DX)(AX*4)
-	ADDQ    $0x00000008, AX
-
-l6:
-	CMPQ AX, CX
-	JLE  l5
-	VZEROUPPER
-
-l1:
-	MOVQ AX, ret+72(FP)
-	RET
-
-DATA bits7fffffff<>+0(SB)/4, $0x7fffffff
-GLOBL bits7fffffff<>(SB), RODATA|NOPTR, $4
-
-// func rectifyVector(dst []float32, a []float32, scale float32) int
+// func clampVector(dst []float32, a []float32, low float32, high float32) int
 // Requires: AVX, AVX512F
-TEXT ·rectifyVector(SB), NOSPLIT, $0-64
+TEXT ·clampVector(SB), NOSPLIT, $0-64
 	MOVQ         dst_len+8(FP), CX
 	XORQ         AX, AX
 	CMPB         ·useAVX2+0(SB), $0x00
@@ -446,15 +493,15 @@ TEXT ·rectifyVector(SB), NOSPLIT, $0-64
 	MOVQ         a_base+24(FP), BX
 	CMPB         ·useAVX512+0(SB), $0x00
 	JE           l2
-	VBROADCASTSS scale+48(FP), Z0
-	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VBROADCASTSS low+48(FP), Z0
+	VBROADCASTSS high+52(FP), Z1
 	LEAQ         -16(CX), SI
 	JMP          l4
 
 l3:
 	VMOVUPS (BX)(AX*4), Z2
-	VMULPS  Z2, Z0, Z2
-	VMAXPS  Z1, Z2, Z2
+	VMAXPS  Z0, Z2, Z2
+	VMINPS  Z1, Z2, Z2
 	VMOVUPS Z2, (DX)(AX*4)
 	ADDQ    $0x00000010, AX
 
@@ -463,15 +510,15 @@ l4:
 	JLE  l3
 
 l2:
-	VBROADCASTSS scale+48(FP), Y0
-	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VBROADCASTSS low+48(FP), Y0
+	VBROADCASTSS high+52(FP), Y1
 	LEAQ         -8(CX), CX
 	JMP          l6
 
 l5:
 	VMOVUPS (BX)(AX*4), Y2
-	VMULPS  Y2, Y0, Y2
-	VMAXPS  Y1, Y2, Y2
+	VMAXPS  Y0, Y2, Y2
+	VMINPS  Y1, Y2, Y2
 	VMOVUPS Y2, (DX)(AX*4)
 	ADDQ    $0x00000008, AX
 
@@ -484,87 +531,49 @@ l1:
 	MOVQ AX, ret+56(FP)
 	RET
 
-DATA bits00000000<>+0(SB)/4, $0x00000000
-GLOBL bits00000000<>(SB), RODATA|NOPTR, $4
-
-// func solveVector(u []float32, v []float32, xx []float32, xy []float32, yy []float32, r []float32, p []float32, q []float32) int
+// func lerpVector(dst []float32, a []float32, b []float32, fraction float32) int
 // Requires: AVX, AVX512F
-TEXT ·solveVector(SB), NOSPLIT, $0-200
-	MOVQ         u_len+8(FP), CX
+TEXT ·lerpVector(SB), NOSPLIT, $0-88
+	MOVQ         dst_len+8(FP), CX
 	XORQ         AX, AX
 	CMPB         ·useAVX2+0(SB), $0x00
 	JE           l1
-	MOVQ         u_base+0(FP), DX
-	MOVQ         v_base+24(FP), BX
-	MOVQ         xx_base+48(FP), SI
-	MOVQ         xy_base+72(FP), DI
-	MOVQ         yy_base+96(FP), R8
-	MOVQ         r_base+120(FP), R9
-	MOVQ         p_base+144(FP), R10
-	MOVQ         q_base+168(FP), R11
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         a_base+24(FP), BX
+	MOVQ         b_base+48(FP), SI
 	CMPB         ·useAVX512+0(SB), $0x00
 	JE           l2
-	VBROADCASTSS bits3f800000<>+0(SB), Z0
-	LEAQ         -16(CX), R12
+	VBROADCASTSS fraction+72(FP), Z0
+	LEAQ         -16(CX), DI
 	JMP          l4
 
 l3:
-	VMOVUPS (SI)(AX*4), Z1
-	VMOVUPS (DI)(AX*4), Z2
-	VMOVUPS (R8)(AX*4), Z3
-	VMOVUPS (R9)(AX*4), Z4
-	VMOVUPS (R10)(AX*4), Z5
-	VMOVUPS (R11)(AX*4), Z6
-	VADDPS  Z4, Z1, Z1
-	VADDPS  Z4, Z3, Z3
-	VMULPS  Z3, Z1, Z4
-	VMULPS  Z2, Z2, Z7
-	VSUBPS  Z7, Z4, Z4
-	VDIVPS  Z4, Z0, Z4
-	VMULPS  Z5, Z3, Z3
-	VMULPS  Z6, Z2, Z7
-	VSUBPS  Z7, Z3, Z3
-	VMULPS  Z4, Z3, Z3
-	VMULPS  Z6, Z1, Z1
-	VMULPS  Z5, Z2, Z2
-	VSUBPS  Z2, Z1, Z1
-	VMULPS  Z4, Z1, Z1
-	VMOVUPS Z3, (DX)(AX*4)
-	VMOVUPS Z1, (BX)(AX*4)
+	VMOVUPS (BX)(AX*4), Z1
+	VMOVUPS (SI)(AX*4), Z2
+	VMOVUPS (BX)(AX*4), Z3
+	VSUBPS  Z3, Z2, Z2
+	VMULPS  Z0, Z2, Z2
+	VADDPS  Z2, Z1, Z1
+	VMOVUPS Z1, (DX)(AX*4)
 	ADDQ    $0x00000010, AX
 
 l4:
-	CMPQ AX, R12
+	CMPQ AX, DI
 	JLE  l3
 
 l2:
-	VBROADCASTSS bits3f800000<>+0(SB), Y0
+	VBROADCASTSS fraction+72(FP), Y0
 	LEAQ         -8(CX), CX
 	JMP          l6
 
 l5:
-	VMOVUPS (SI)(AX*4), Y1
-	VMOVUPS (DI)(AX*4), Y2
-	VMOVUPS (R8)(AX*4), Y3
-	VMOVUPS (R9)(AX*4), Y4
-	VMOVUPS (R10)(AX*4), Y5
-	VMOVUPS (R11)(AX*4), Y6
-	VADDPS  Y4, Y1, Y1
-	VADDPS  Y4, Y3, Y3
-	VMULPS  Y3, Y1, Y4
-	VMULPS  Y2, Y2, Y7
-	VSUBPS  Y7, Y4, Y4
-	VDIVPS  Y4, Y0, Y4
-	VMULPS  Y5, Y3, Y3
-	VMULPS  Y6, Y2, Y7
-	VSUBPS  Y7, Y3, Y3
-	VMULPS  Y4, Y3, Y3
-	VMULPS  Y6, Y1, Y1
-	VMULPS  Y5, Y2, Y2
-	VSUBPS  Y2, Y1, Y1
-	VMULPS  Y4, Y1, Y1
-	VMOVUPS Y3, (DX)(AX*4)
-	VMOVUPS Y1, (BX)(AX*4)
+	VMOVUPS (BX)(AX*4), Y1
+	VMOVUPS (SI)(AX*4), Y2
+	VMOVUPS (BX)(AX*4), Y3
+	VSUBPS  Y3, Y2, Y2
+	VMULPS  Y0, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y1, (DX)(AX*4)
 	ADDQ    $0x00000008, AX
 
 l6:
@@ -573,11 +582,812 @@ l6:
 	VZEROUPPER
 
 l1:
-	MOVQ AX, ret+192(FP)
+	MOVQ AX, ret+80(FP)
+	RET
+
+// func lengthVector(dst []float32, x []float32, y []float32) int
+// Requires: AVX, AVX512F
+TEXT ·lengthVector(SB), NOSPLIT, $0-80
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	MOVQ y_base+48(FP), SI
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), DI
+	JMP  l4
+
+l3:
+	VMOVUPS (BX)(AX*4), Z0
+	VMOVUPS (BX)(AX*4), Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS (SI)(AX*4), Z1
+	VMOVUPS (SI)(AX*4), Z2
+	VMULPS  Z2, Z1, Z1
+	VADDPS  Z1, Z0, Z0
+	VSQRTPS Z0, Z0
+	VMOVUPS Z0, (DX)(AX*4)
+	ADDQ    $0x00000010, AX
+
+l4:
+	CMPQ AX, DI
+	JLE  l3
+
+l2:
+	LEAQ -8(CX), CX
+	JMP  l6
+
+l5:
+	VMOVUPS (BX)(AX*4), Y0
+	VMOVUPS (BX)(AX*4), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS (SI)(AX*4), Y1
+	VMOVUPS (SI)(AX*4), Y2
+	VMULPS  Y2, Y1, Y1
+	VADDPS  Y1, Y0, Y0
+	VSQRTPS Y0, Y0
+	VMOVUPS Y0, (DX)(AX*4)
+	ADDQ    $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func squaredDifferenceVector(dst []float32, a []float32, b []float32) int
+// Requires: AVX, AVX512F
+TEXT ·squaredDifferenceVector(SB), NOSPLIT, $0-80
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ dst_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ b_base+48(FP), SI
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), DI
+	JMP  l4
+
+l3:
+	VMOVUPS (BX)(AX*4), Z0
+	VMOVUPS (SI)(AX*4), Z1
+	VSUBPS  Z1, Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMOVUPS Z0, (DX)(AX*4)
+	ADDQ    $0x00000010, AX
+
+l4:
+	CMPQ AX, DI
+	JLE  l3
+
+l2:
+	LEAQ -8(CX), CX
+	JMP  l6
+
+l5:
+	VMOVUPS (BX)(AX*4), Y0
+	VMOVUPS (SI)(AX*4), Y1
+	VSUBPS  Y1, Y0, Y0
+	VMULPS  Y0, Y0, Y0
+	VMOVUPS Y0, (DX)(AX*4)
+	ADDQ    $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func solveVector(u []float32, v []float32, ownU []float32, ownV []float32, xx []float32, xy []float32, yy []float32, r []float32, p []float32, q []float32, pull float32) int
+// Requires: AVX, AVX512F
+TEXT ·solveVector(SB), NOSPLIT, $0-256
+	MOVQ         u_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         u_base+0(FP), DX
+	MOVQ         v_base+24(FP), BX
+	MOVQ         ownU_base+48(FP), SI
+	MOVQ         ownV_base+72(FP), DI
+	MOVQ         xx_base+96(FP), R8
+	MOVQ         xy_base+120(FP), R9
+	MOVQ         yy_base+144(FP), R10
+	MOVQ         r_base+168(FP), R11
+	MOVQ         p_base+192(FP), R12
+	MOVQ         q_base+216(FP), R13
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	VBROADCASTSS pull+240(FP), Z0
+	LEAQ         -16(CX), R14
+	JMP          l4
+
+l3:
+	VMOVUPS      (R8)(AX*4), Z1
+	VMOVUPS      (R11)(AX*4), Z2
+	VADDPS       Z2, Z1, Z1
+	VMOVUPS      (R9)(AX*4), Z2
+	VMOVUPS      (R10)(AX*4), Z3
+	VMOVUPS      (R11)(AX*4), Z4
+	VADDPS       Z4, Z3, Z3
+	VBROADCASTSS bits3f800000<>+0(SB), Z4
+	VMULPS       Z3, Z1, Z5
+	VMULPS       Z2, Z2, Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS bits3f000000<>+0(SB), Z6
+	VMOVUPS      (R11)(AX*4), Z7
+	VMULPS       Z7, Z6, Z6
+	VADDPS       Z3, Z1, Z7
+	VMULPS       Z7, Z6, Z6
+	VMAXPS       Z6, Z5, Z5
+	VDIVPS       Z5, Z4, Z4
+	VMOVUPS      (R12)(AX*4), Z5
+	VMOVUPS      (R13)(AX*4), Z6
+	VMULPS       Z5, Z3, Z7
+	VMULPS       Z6, Z2, Z8
+	VSUBPS       Z8, Z7, Z7
+	VMULPS       Z4, Z7, Z7
+	VMULPS       Z6, Z1, Z8
+	VMULPS       Z5, Z2, Z9
+	VSUBPS       Z9, Z8, Z8
+	VMULPS       Z4, Z8, Z8
+	VMOVUPS      Z7, (SI)(AX*4)
+	VMOVUPS      Z8, (DI)(AX*4)
+	VMOVUPS      (R11)(AX*4), Z7
+	VMULPS       Z7, Z0, Z7
+	VMOVUPS      (DX)(AX*4), Z8
+	VMULPS       Z8, Z7, Z7
+	VADDPS       Z7, Z5, Z5
+	VMOVUPS      (R11)(AX*4), Z7
+	VMULPS       Z7, Z0, Z7
+	VMOVUPS      (BX)(AX*4), Z8
+	VMULPS       Z8, Z7, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z5, Z3, Z3
+	VMULPS       Z6, Z2, Z7
+	VSUBPS       Z7, Z3, Z3
+	VMULPS       Z4, Z3, Z3
+	VMULPS       Z6, Z1, Z1
+	VMULPS       Z5, Z2, Z2
+	VSUBPS       Z2, Z1, Z1
+	VMULPS       Z4, Z1, Z1
+	VMOVUPS      Z3, (DX)(AX*4)
+	VMOVUPS      Z1, (BX)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l4:
+	CMPQ AX, R14
+	JLE  l3
+
+l2:
+	VBROADCASTSS pull+240(FP), Y0
+	LEAQ         -8(CX), CX
+	JMP          l6
+
+l5:
+	VMOVUPS      (R8)(AX*4), Y1
+	VMOVUPS      (R11)(AX*4), Y2
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      (R9)(AX*4), Y2
+	VMOVUPS      (R10)(AX*4), Y3
+	VMOVUPS      (R11)(AX*4), Y4
+	VADDPS       Y4, Y3, Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VMULPS       Y3, Y1, Y5
+	VMULPS       Y2, Y2, Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS bits3f000000<>+0(SB), Y6
+	VMOVUPS      (R11)(AX*4), Y7
+	VMULPS       Y7, Y6, Y6
+	VADDPS       Y3, Y1, Y7
+	VMULPS       Y7, Y6, Y6
+	VMAXPS       Y6, Y5, Y5
+	VDIVPS       Y5, Y4, Y4
+	VMOVUPS      (R12)(AX*4), Y5
+	VMOVUPS      (R13)(AX*4), Y6
+	VMULPS       Y5, Y3, Y7
+	VMULPS       Y6, Y2, Y8
+	VSUBPS       Y8, Y7, Y7
+	VMULPS       Y4, Y7, Y7
+	VMULPS       Y6, Y1, Y8
+	VMULPS       Y5, Y2, Y9
+	VSUBPS       Y9, Y8, Y8
+	VMULPS       Y4, Y8, Y8
+	VMOVUPS      Y7, (SI)(AX*4)
+	VMOVUPS      Y8, (DI)(AX*4)
+	VMOVUPS      (R11)(AX*4), Y7
+	VMULPS       Y7, Y0, Y7
+	VMOVUPS      (DX)(AX*4), Y8
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VMOVUPS      (R11)(AX*4), Y7
+	VMULPS       Y7, Y0, Y7
+	VMOVUPS      (BX)(AX*4), Y8
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y6, Y2, Y7
+	VSUBPS       Y7, Y3, Y3
+	VMULPS       Y4, Y3, Y3
+	VMULPS       Y6, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y4, Y1, Y1
+	VMOVUPS      Y3, (DX)(AX*4)
+	VMOVUPS      Y1, (BX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+248(FP)
 	RET
 
 DATA bits3f800000<>+0(SB)/4, $0x3f800000
 GLOBL bits3f800000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3f000000<>+0(SB)/4, $0x3f000000
+GLOBL bits3f000000<>(SB), RODATA|NOPTR, $4
+
+// func misfitVector(dst []float32, gx []float32, gy []float32, u []float32, v []float32, drop []float32) int
+// Requires: AVX, AVX512F
+TEXT ·misfitVector(SB), NOSPLIT, $0-152
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ dst_base+0(FP), DX
+	MOVQ gx_base+24(FP), BX
+	MOVQ gy_base+48(FP), SI
+	MOVQ u_base+72(FP), DI
+	MOVQ v_base+96(FP), R8
+	MOVQ drop_base+120(FP), R9
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), R10
+	JMP  l4
+
+l3:
+	VMOVUPS (BX)(AX*4), Z0
+	VMOVUPS (DI)(AX*4), Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS (SI)(AX*4), Z1
+	VMOVUPS (R8)(AX*4), Z2
+	VMULPS  Z2, Z1, Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS (R9)(AX*4), Z1
+	VSUBPS  Z1, Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMOVUPS Z0, (DX)(AX*4)
+	ADDQ    $0x00000010, AX
+
+l4:
+	CMPQ AX, R10
+	JLE  l3
+
+l2:
+	LEAQ -8(CX), CX
+	JMP  l6
+
+l5:
+	VMOVUPS (BX)(AX*4), Y0
+	VMOVUPS (DI)(AX*4), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS (SI)(AX*4), Y1
+	VMOVUPS (R8)(AX*4), Y2
+	VMULPS  Y2, Y1, Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS (R9)(AX*4), Y1
+	VSUBPS  Y1, Y0, Y0
+	VMULPS  Y0, Y0, Y0
+	VMOVUPS Y0, (DX)(AX*4)
+	ADDQ    $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+144(FP)
+	RET
+
+// func energyVector(dst []float32, u []float32, v []float32, xx []float32, xy []float32, yy []float32) int
+// Requires: AVX, AVX512F
+TEXT ·energyVector(SB), NOSPLIT, $0-152
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ dst_base+0(FP), DX
+	MOVQ u_base+24(FP), BX
+	MOVQ v_base+48(FP), SI
+	MOVQ xx_base+72(FP), DI
+	MOVQ xy_base+96(FP), R8
+	MOVQ yy_base+120(FP), R9
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), R10
+	JMP  l4
+
+l3:
+	VMOVUPS      (BX)(AX*4), Z0
+	VMOVUPS      (SI)(AX*4), Z1
+	VMOVUPS      (DI)(AX*4), Z2
+	VMULPS       Z0, Z2, Z2
+	VBROADCASTSS bits40000000<>+0(SB), Z3
+	VMOVUPS      (R8)(AX*4), Z4
+	VMULPS       Z4, Z3, Z3
+	VMULPS       Z1, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVUPS      (R9)(AX*4), Z2
+	VMULPS       Z1, Z2, Z2
+	VMULPS       Z1, Z2, Z1
+	VADDPS       Z1, Z0, Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VMAXPS       Z1, Z0, Z0
+	VMOVUPS      Z0, (DX)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l4:
+	CMPQ AX, R10
+	JLE  l3
+
+l2:
+	LEAQ -8(CX), CX
+	JMP  l6
+
+l5:
+	VMOVUPS      (BX)(AX*4), Y0
+	VMOVUPS      (SI)(AX*4), Y1
+	VMOVUPS      (DI)(AX*4), Y2
+	VMULPS       Y0, Y2, Y2
+	VBROADCASTSS bits40000000<>+0(SB), Y3
+	VMOVUPS      (R8)(AX*4), Y4
+	VMULPS       Y4, Y3, Y3
+	VMULPS       Y1, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVUPS      (R9)(AX*4), Y2
+	VMULPS       Y1, Y2, Y2
+	VMULPS       Y1, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+144(FP)
+	RET
+
+DATA bits40000000<>+0(SB)/4, $0x40000000
+GLOBL bits40000000<>(SB), RODATA|NOPTR, $4
+
+// func accumulateVector(sumU []float32, sumV []float32, u []float32, v []float32, energy []float32, bar []float32, keep float32, limit float32) int
+// Requires: AVX, AVX512F
+TEXT ·accumulateVector(SB), NOSPLIT, $0-160
+	MOVQ         sumU_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         sumU_base+0(FP), DX
+	MOVQ         sumV_base+24(FP), BX
+	MOVQ         u_base+48(FP), SI
+	MOVQ         v_base+72(FP), DI
+	MOVQ         energy_base+96(FP), R8
+	MOVQ         bar_base+120(FP), R9
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	VBROADCASTSS keep+144(FP), Z0
+	VBROADCASTSS limit+148(FP), Z1
+	LEAQ         -16(CX), R10
+	JMP          l4
+
+l3:
+	VMOVUPS (R9)(AX*4), Z2
+	VMULPS  Z2, Z1, Z2
+	VMOVUPS (R8)(AX*4), Z3
+	VADDPS  Z3, Z2, Z3
+	VDIVPS  Z3, Z2, Z2
+	VSQRTPS Z2, Z2
+	VMOVUPS (DX)(AX*4), Z3
+	VMULPS  Z3, Z0, Z3
+	VMOVUPS (SI)(AX*4), Z4
+	VMULPS  Z4, Z2, Z4
+	VADDPS  Z4, Z3, Z3
+	VMOVUPS (BX)(AX*4), Z4
+	VMULPS  Z4, Z0, Z4
+	VMOVUPS (DI)(AX*4), Z5
+	VMULPS  Z5, Z2, Z2
+	VADDPS  Z2, Z4, Z2
+	VMOVUPS Z3, (DX)(AX*4)
+	VMOVUPS Z2, (BX)(AX*4)
+	ADDQ    $0x00000010, AX
+
+l4:
+	CMPQ AX, R10
+	JLE  l3
+
+l2:
+	VBROADCASTSS keep+144(FP), Y0
+	VBROADCASTSS limit+148(FP), Y1
+	LEAQ         -8(CX), CX
+	JMP          l6
+
+l5:
+	VMOVUPS (R9)(AX*4), Y2
+	VMULPS  Y2, Y1, Y2
+	VMOVUPS (R8)(AX*4), Y3
+	VADDPS  Y3, Y2, Y3
+	VDIVPS  Y3, Y2, Y2
+	VSQRTPS Y2, Y2
+	VMOVUPS (DX)(AX*4), Y3
+	VMULPS  Y3, Y0, Y3
+	VMOVUPS (SI)(AX*4), Y4
+	VMULPS  Y4, Y2, Y4
+	VADDPS  Y4, Y3, Y3
+	VMOVUPS (BX)(AX*4), Y4
+	VMULPS  Y4, Y0, Y4
+	VMOVUPS (DI)(AX*4), Y5
+	VMULPS  Y5, Y2, Y2
+	VADDPS  Y2, Y4, Y2
+	VMOVUPS Y3, (DX)(AX*4)
+	VMOVUPS Y2, (BX)(AX*4)
+	ADDQ    $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+152(FP)
+	RET
+
+// func inlierVector(dst []float32, miss []float32, weight []float32, spread float32) int
+// Requires: AVX, AVX512F
+TEXT ·inlierVector(SB), NOSPLIT, $0-88
+	MOVQ         dst_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         miss_base+24(FP), BX
+	MOVQ         weight_base+48(FP), SI
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	VBROADCASTSS spread+72(FP), Z0
+	LEAQ         -16(CX), DI
+	JMP          l4
+
+l3:
+	VMOVUPS (BX)(AX*4), Z1
+	VADDPS  Z1, Z0, Z1
+	VDIVPS  Z1, Z0, Z1
+	VMULPS  Z1, Z1, Z1
+	VMOVUPS (SI)(AX*4), Z2
+	VMULPS  Z2, Z1, Z1
+	VMOVUPS Z1, (DX)(AX*4)
+	ADDQ    $0x00000010, AX
+
+l4:
+	CMPQ AX, DI
+	JLE  l3
+
+l2:
+	VBROADCASTSS spread+72(FP), Y0
+	LEAQ         -8(CX), CX
+	JMP          l6
+
+l5:
+	VMOVUPS (BX)(AX*4), Y1
+	VADDPS  Y1, Y0, Y1
+	VDIVPS  Y1, Y0, Y1
+	VMULPS  Y1, Y1, Y1
+	VMOVUPS (SI)(AX*4), Y2
+	VMULPS  Y2, Y1, Y1
+	VMOVUPS Y1, (DX)(AX*4)
+	ADDQ    $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+80(FP)
+	RET
+
+// func trustVector(dst []float32, xx []float32, xy []float32, yy []float32, misfit []float32, edge float32, penalty float32, floor float32) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·trustVector(SB), NOSPLIT, $0-144
+	MOVQ         dst_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         xx_base+24(FP), BX
+	MOVQ         xy_base+48(FP), SI
+	MOVQ         yy_base+72(FP), DI
+	MOVQ         misfit_base+96(FP), R8
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	VBROADCASTSS edge+120(FP), Z0
+	VBROADCASTSS penalty+124(FP), Z1
+	VBROADCASTSS floor+128(FP), Z2
+	LEAQ         -16(CX), R9
+	JMP          l4
+
+l3:
+	VMOVUPS      (BX)(AX*4), Z3
+	VMOVUPS      (DI)(AX*4), Z4
+	VADDPS       Z4, Z3, Z3
+	VMOVUPS      (BX)(AX*4), Z4
+	VMOVUPS      (DI)(AX*4), Z5
+	VMULPS       Z5, Z4, Z4
+	VMOVUPS      (SI)(AX*4), Z5
+	VMOVUPS      (SI)(AX*4), Z6
+	VMULPS       Z6, Z5, Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS bits2b8cbccc<>+0(SB), Z5
+	VADDPS       Z5, Z3, Z5
+	VDIVPS       Z5, Z4, Z4
+	VBROADCASTSS bits3c23d70a<>+0(SB), Z5
+	VMULPS       Z3, Z5, Z5
+	VBROADCASTSS bits00000000<>+0(SB), Z6
+	VMAXPS       Z5, Z4, Z4
+	VMAXPS       Z6, Z4, Z4
+	VMULPS       Z3, Z0, Z3
+	VMOVUPS      (R8)(AX*4), Z5
+	VMULPS       Z5, Z1, Z5
+	VADDPS       Z5, Z3, Z3
+	VBROADCASTSS bits7fffffff<>+0(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VADDPS       Z3, Z4, Z3
+	VADDPS       Z2, Z3, Z3
+	VDIVPS       Z3, Z4, Z3
+	VMOVUPS      Z3, (DX)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l4:
+	CMPQ AX, R9
+	JLE  l3
+
+l2:
+	VBROADCASTSS edge+120(FP), Y0
+	VBROADCASTSS penalty+124(FP), Y1
+	VBROADCASTSS floor+128(FP), Y2
+	LEAQ         -8(CX), CX
+	JMP          l6
+
+l5:
+	VMOVUPS      (BX)(AX*4), Y3
+	VMOVUPS      (DI)(AX*4), Y4
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      (BX)(AX*4), Y4
+	VMOVUPS      (DI)(AX*4), Y5
+	VMULPS       Y5, Y4, Y4
+	VMOVUPS      (SI)(AX*4), Y5
+	VMOVUPS      (SI)(AX*4), Y6
+	VMULPS       Y6, Y5, Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS bits2b8cbccc<>+0(SB), Y5
+	VADDPS       Y5, Y3, Y5
+	VDIVPS       Y5, Y4, Y4
+	VBROADCASTSS bits3c23d70a<>+0(SB), Y5
+	VMULPS       Y3, Y5, Y5
+	VBROADCASTSS bits00000000<>+0(SB), Y6
+	VMAXPS       Y5, Y4, Y4
+	VMAXPS       Y6, Y4, Y4
+	VMULPS       Y3, Y0, Y3
+	VMOVUPS      (R8)(AX*4), Y5
+	VMULPS       Y5, Y1, Y5
+	VADDPS       Y5, Y3, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y5, Y3, Y3
+	VADDPS       Y3, Y4, Y3
+	VADDPS       Y2, Y3, Y3
+	VDIVPS       Y3, Y4, Y3
+	VMOVUPS      Y3, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+136(FP)
+	RET
+
+DATA bits2b8cbccc<>+0(SB)/4, $0x2b8cbccc
+GLOBL bits2b8cbccc<>(SB), RODATA|NOPTR, $4
+
+DATA bits3c23d70a<>+0(SB)/4, $0x3c23d70a
+GLOBL bits3c23d70a<>(SB), RODATA|NOPTR, $4
+
+// func alignedVector(dst []float32, a []float32, u []float32, v []float32, x []float32, y []float32, penalty float32) int
+// Requires: AVX, AVX512F
+TEXT ·alignedVector(SB), NOSPLIT, $0-160
+	MOVQ         dst_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         a_base+24(FP), BX
+	MOVQ         u_base+48(FP), SI
+	MOVQ         v_base+72(FP), DI
+	MOVQ         x_base+96(FP), R8
+	MOVQ         y_base+120(FP), R9
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	VBROADCASTSS penalty+144(FP), Z0
+	LEAQ         -16(CX), R10
+	JMP          l4
+
+l3:
+	VMOVUPS      (SI)(AX*4), Z1
+	VMOVUPS      (R9)(AX*4), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVUPS      (DI)(AX*4), Z2
+	VMOVUPS      (R8)(AX*4), Z3
+	VMULPS       Z3, Z2, Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      (SI)(AX*4), Z2
+	VMOVUPS      (R8)(AX*4), Z3
+	VMULPS       Z3, Z2, Z2
+	VMOVUPS      (DI)(AX*4), Z3
+	VMOVUPS      (R9)(AX*4), Z4
+	VMULPS       Z4, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VMULPS       Z1, Z1, Z1
+	VMULPS       Z2, Z2, Z2
+	VADDPS       Z2, Z1, Z2
+	VBROADCASTSS bits0da24260<>+0(SB), Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      (BX)(AX*4), Z3
+	VMULPS       Z1, Z0, Z1
+	VADDPS       Z1, Z2, Z1
+	VDIVPS       Z1, Z2, Z1
+	VMULPS       Z1, Z3, Z1
+	VMOVUPS      Z1, (DX)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l4:
+	CMPQ AX, R10
+	JLE  l3
+
+l2:
+	VBROADCASTSS penalty+144(FP), Y0
+	LEAQ         -8(CX), CX
+	JMP          l6
+
+l5:
+	VMOVUPS      (SI)(AX*4), Y1
+	VMOVUPS      (R9)(AX*4), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (DI)(AX*4), Y2
+	VMOVUPS      (R8)(AX*4), Y3
+	VMULPS       Y3, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      (SI)(AX*4), Y2
+	VMOVUPS      (R8)(AX*4), Y3
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      (DI)(AX*4), Y3
+	VMOVUPS      (R9)(AX*4), Y4
+	VMULPS       Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VADDPS       Y2, Y1, Y2
+	VBROADCASTSS bits0da24260<>+0(SB), Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      (BX)(AX*4), Y3
+	VMULPS       Y1, Y0, Y1
+	VADDPS       Y1, Y2, Y1
+	VDIVPS       Y1, Y2, Y1
+	VMULPS       Y1, Y3, Y1
+	VMOVUPS      Y1, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+152(FP)
+	RET
+
+DATA bits0da24260<>+0(SB)/4, $0x0da24260
+GLOBL bits0da24260<>(SB), RODATA|NOPTR, $4
+
+// func fillInVector(a []float32, open []float32, other []float32) int
+// Requires: AVX, AVX512F
+TEXT ·fillInVector(SB), NOSPLIT, $0-80
+	MOVQ a_len+8(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ a_base+0(FP), DX
+	MOVQ open_base+24(FP), BX
+	MOVQ other_base+48(FP), SI
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), DI
+	JMP  l4
+
+l3:
+	VBROADCASTSS bits3e800000<>+0(SB), Z0
+	VMOVUPS      (BX)(AX*4), Z1
+	VSUBPS       Z1, Z0, Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VMAXPS       Z1, Z0, Z0
+	VMOVUPS      (DX)(AX*4), Z1
+	VMOVUPS      (SI)(AX*4), Z2
+	VMULPS       Z2, Z0, Z2
+	VADDPS       Z2, Z1, Z1
+	VMOVUPS      (BX)(AX*4), Z2
+	VADDPS       Z0, Z2, Z0
+	VDIVPS       Z0, Z1, Z0
+	VMOVUPS      Z0, (DX)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l4:
+	CMPQ AX, DI
+	JLE  l3
+
+l2:
+	LEAQ -8(CX), CX
+	JMP  l6
+
+l5:
+	VBROADCASTSS bits3e800000<>+0(SB), Y0
+	VMOVUPS      (BX)(AX*4), Y1
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      (DX)(AX*4), Y1
+	VMOVUPS      (SI)(AX*4), Y2
+	VMULPS       Y2, Y0, Y2
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      (BX)(AX*4), Y2
+	VADDPS       Y0, Y2, Y0
+	VDIVPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+72(FP)
+	RET
+
+DATA bits3e800000<>+0(SB)/4, $0x3e800000
+GLOBL bits3e800000<>(SB), RODATA|NOPTR, $4
 
 // func peaksVector(dst []float32, centre []float32, left []float32, above []float32, right []float32, below []float32, floor float32) int
 // Requires: AVX, AVX512F
@@ -1499,12 +2309,6 @@ l1:
 	MOVQ AX, ret+112(FP)
 	RET
 
-DATA bits3e800000<>+0(SB)/4, $0x3e800000
-GLOBL bits3e800000<>(SB), RODATA|NOPTR, $4
-
-DATA bits3f000000<>+0(SB)/4, $0x3f000000
-GLOBL bits3f000000<>(SB), RODATA|NOPTR, $4
-
 // func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·sumRowsVector(SB), NOSPLIT, $0-88
@@ -2201,9 +3005,6 @@ l6:
 l1:
 	MOVQ AX, ret+48(FP)
 	RET
-
-DATA bits40000000<>+0(SB)/4, $0x40000000
-GLOBL bits40000000<>(SB), RODATA|NOPTR, $4
 
 DATA bits3e1d89d9<>+0(SB)/4, $0x3e1d89d9
 GLOBL bits3e1d89d9<>(SB), RODATA|NOPTR, $4

@@ -14,15 +14,37 @@ func productsVector(dst, a, b, c, d []float32, w float32) int { return 0 }
 
 func ratioVector(dst, a, b []float32, wa, wb, offset float32) int { return 0 }
 
-func minVector(dst, a, b, c []float32) int { return 0 }
-
-func squaredDistanceVector(dst, x, y []float32, x0, y0 float32) int { return 0 }
-
 func absDiffVector(dst, a, b []float32) int { return 0 }
 
 func rectifyVector(dst, a []float32, scale float32) int { return 0 }
 
-func solveVector(u, v, xx, xy, yy, r, p, q []float32) int { return 0 }
+func minVector(dst, a, b, c []float32) int { return 0 }
+
+func maxVector(dst, a, b, c []float32) int { return 0 }
+
+func clampVector(dst, a []float32, low, high float32) int { return 0 }
+
+func lerpVector(dst, a, b []float32, fraction float32) int { return 0 }
+
+func lengthVector(dst, x, y []float32) int { return 0 }
+
+func squaredDifferenceVector(dst, a, b []float32) int { return 0 }
+
+func solveVector(u, v, ownU, ownV, xx, xy, yy, r, p, q []float32, pull float32) int { return 0 }
+
+func misfitVector(dst, gx, gy, u, v, drop []float32) int { return 0 }
+
+func energyVector(dst, u, v, xx, xy, yy []float32) int { return 0 }
+
+func accumulateVector(sumU, sumV, u, v, energy, bar []float32, keep, limit float32) int { return 0 }
+
+func inlierVector(dst, miss, weight []float32, spread float32) int { return 0 }
+
+func trustVector(dst, xx, xy, yy, misfit []float32, edge, penalty, floor float32) int { return 0 }
+
+func alignedVector(dst, a, u, v, x, y []float32, penalty float32) int { return 0 }
+
+func fillInVector(a, open, other []float32) int { return 0 }
 
 func peaksVector(dst, centre, left, above, right, below []float32, floor float32) int { return 0 }
 
@@ -38,17 +60,13 @@ func decimateVector(dst, src, taps []float32) int { return 0 }
 
 func mixRowsVector(dst, src []float32, stride int, index []int32, fraction []float32) int { return 0 }
 
-func stretchVector(dst, src []float32, rows, srcStride int, index []int32, fraction []float32) int {
-	return 0
-}
+func stretchVector(dst, src []float32, rows, srcStride int, index []int32, fraction []float32) int { return 0 }
 
 func warpVector(dst, x, y, src []float32, stride int, maxX, maxY float32) int { return 0 }
 
 func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int { return 0 }
 
-func sumPixelsVector(a, b, c []float32, src []int16, starts []int32, weights [][2]int16, mix *[9]float32, pairs int) int {
-	return 0
-}
+func sumPixelsVector(a, b, c []float32, src []int16, starts []int32, weights [][2]int16, mix *[9]float32, pairs int) int { return 0 }
 
 func expVector(dst, a []float32) int { return 0 }
 

@@ -67,13 +67,48 @@ var kernels = map[string]func(m maker) []float32{
 	"Products": func(m maker) []float32 {
 		return m.into(func(d []float32) { Products(d, m.any(), m.any(), m.any(), m.any(), -0.7) })
 	},
-	"SquaredDistance": func(m maker) []float32 {
-		return m.into(func(d []float32) { SquaredDistance(d, m.any(), m.any(), 0.2, -0.4) })
+	"Max": func(m maker) []float32 {
+		return m.into(func(d []float32) { Max(d, m.any(), m.any(), m.any()) })
+	},
+	"Lerp": func(m maker) []float32 { return m.into(func(d []float32) { Lerp(d, m.any(), m.any(), 0.3) }) },
+	"Length": func(m maker) []float32 {
+		return m.into(func(d []float32) { Length(d, m.any(), m.any()) })
+	},
+	"SquaredDifference": func(m maker) []float32 {
+		return m.into(func(d []float32) { SquaredDifference(d, m.any(), m.any()) })
+	},
+	"Misfit": func(m maker) []float32 {
+		return m.into(func(d []float32) { Misfit(d, m.any(), m.any(), m.any(), m.any(), m.any()) })
+	},
+	"Energy": func(m maker) []float32 {
+		return m.into(func(d []float32) { Energy(d, m.any(), m.any(), m.any(), m.any(), m.any()) })
+	},
+	"Clamp": func(m maker) []float32 {
+		return m.into(func(d []float32) { Clamp(d, m.any(), -0.5, 0.2) })
+	},
+	"Inlier": func(m maker) []float32 {
+		return m.into(func(d []float32) { Inlier(d, m.between(0.1, 1), m.any(), 0.3) })
+	},
+	"Trust": func(m maker) []float32 {
+		return m.into(func(d []float32) {
+			Trust(d, m.between(0.1, 1), m.any(), m.between(0.1, 1), m.between(0.1, 1), 0.1, 15, 0.01)
+		})
+	},
+	"Aligned": func(m maker) []float32 {
+		return m.into(func(d []float32) { Aligned(d, m.any(), m.any(), m.any(), m.any(), m.any(), 6) })
+	},
+	"FillIn": func(m maker) []float32 {
+		return m.into(func(d []float32) { FillIn(d, m.between(0, 0.5), m.any()) })
+	},
+	"Accumulate": func(m maker) []float32 {
+		u, v := m.any(), m.any()
+		Accumulate(u, v, m.any(), m.any(), m.between(0, 1), m.between(0.1, 1), 0.7, 0.3)
+		return slices.Concat(u, v)
 	},
 	"Solve": func(m maker) []float32 {
-		u, v := m.any(), m.any()
-		Solve(u, v, m.between(1, 2), m.any(), m.between(1, 2), m.between(0.1, 1), m.any(), m.any())
-		return slices.Concat(u, v)
+		u, v, ownU, ownV := m.any(), m.any(), m.any(), m.any()
+		Solve(u, v, ownU, ownV, m.between(1, 2), m.any(), m.between(1, 2), m.between(0.1, 1), m.any(), m.any(), 2)
+		return slices.Concat(u, v, ownU, ownV)
 	},
 	"Peaks": func(m maker) []float32 {
 		return m.into(func(d []float32) { Peaks(d, m.steps(), m.steps(), m.steps(), m.steps(), m.steps(), 0.5) })
@@ -178,11 +213,15 @@ func TestEveryPathGivesTheSameBits(t *testing.T) {
 func TestSolveSatisfiesItsEquations(t *testing.T) {
 	m := maker{rand.New(rand.NewPCG(2, 0)), t, 50}
 	u, v, xx, xy, yy, r, p, q := m.any(), m.any(), m.between(1, 2), m.any(), m.between(1, 2), m.between(0.1, 1), m.any(), m.any()
-	Solve(u, v, xx, xy, yy, r, p, q)
-	for i := range u {
-		first, second := (xx[i]+r[i])*u[i]+xy[i]*v[i], xy[i]*u[i]+(yy[i]+r[i])*v[i]
-		if math.Hypot(float64(first-p[i]), float64(second-q[i])) > 1e-5 {
-			t.Errorf("element %d gives (%v, %v), want (%v, %v)", i, first, second, p[i], q[i])
+	startU, startV, ownU, ownV := slices.Clone(u), slices.Clone(v), m.any(), m.any()
+	Solve(u, v, ownU, ownV, xx, xy, yy, r, p, q, 2)
+	for pull, answer := range map[float32][2][]float32{2: {u, v}, 0: {ownU, ownV}} {
+		for i := range u {
+			x, y := answer[0][i], answer[1][i]
+			first, second := (xx[i]+r[i])*x+xy[i]*y-pull*r[i]*startU[i], xy[i]*x+(yy[i]+r[i])*y-pull*r[i]*startV[i]
+			if math.Hypot(float64(first-p[i]), float64(second-q[i])) > 1e-5 {
+				t.Errorf("pull %v, element %d gives (%v, %v), want (%v, %v)", pull, i, first, second, p[i], q[i])
+			}
 		}
 	}
 }

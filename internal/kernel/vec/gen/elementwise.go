@@ -54,49 +54,9 @@ func simply(f func(w width, v values) op.Op) formula {
 }
 
 func elementwiseKernels() {
-	weighted := func(w width, v values) op.Op { return w.add(w.mul(v["wa"], v["a"]), w.mul(v["wb"], v["b"])) }
-	elementwise("combine", "dst", "a, b", "wa, wb", simply(weighted))
-	elementwise("affine", "dst", "a", "scale, offset", simply(func(w width, v values) op.Op {
-		return w.add(w.mul(v["scale"], v["a"]), v["offset"])
-	}))
-	elementwise("mul", "dst", "a, b", "", simply(func(w width, v values) op.Op {
-		return w.mul(v["a"], v["b"])
-	}))
-	elementwise("products", "dst", "a, b, c, d", "w", simply(func(w width, v values) op.Op {
-		return w.add(w.mul(v["a"], v["b"]), w.mul(v["w"], w.mul(v["c"], v["d"])))
-	}))
-	elementwise("ratio", "dst", "a, b", "wa, wb, offset", simply(func(w width, v values) op.Op {
-		return w.div(v["a"], w.add(weighted(w, v), v["offset"]))
-	}))
-	elementwise("min", "dst", "a, b, c", "", simply(func(w width, v values) op.Op {
-		return w.min(w.min(v["a"], v["b"]), v["c"])
-	}))
-	elementwise("squaredDistance", "dst", "x, y", "x0, y0", simply(func(w width, v values) op.Op {
-		dx, dy := w.sub(v["x"], v["x0"]), w.sub(v["y"], v["y0"])
-		return w.add(w.mul(dx, dx), w.mul(dy, dy))
-	}))
-	elementwise("absDiff", "dst", "a, b", "", func(w width) func(values) []op.Op {
-		magnitude := w.bits(1<<31 - 1)
-		return func(v values) []op.Op { return []op.Op{w.and(w.sub(v["a"], v["b"]), magnitude)} }
-	})
-	elementwise("rectify", "dst", "a", "scale", func(w width) func(values) []op.Op {
-		zero := w.constant(0)
-		return func(v values) []op.Op { return []op.Op{w.max(w.mul(v["scale"], v["a"]), zero)} }
-	})
-	elementwise("solve", "u, v", "xx, xy, yy, r, p, q", "", solve)
+	translate("../elementwise.go")
+	translate("../motion.go")
 	elementwise("peaks", "dst", "centre, left, above, right, below", "floor", peaks)
-}
-
-func solve(w width) func(values) []op.Op {
-	one := w.constant(1)
-	return func(v values) []op.Op {
-		a, b, d := w.add(v["xx"], v["r"]), v["xy"], w.add(v["yy"], v["r"])
-		inverse := w.div(one, w.sub(w.mul(a, d), w.mul(b, b)))
-		return []op.Op{
-			w.mul(w.sub(w.mul(d, v["p"]), w.mul(b, v["q"])), inverse),
-			w.mul(w.sub(w.mul(a, v["q"]), w.mul(b, v["p"])), inverse),
-		}
-	}
 }
 
 func peaks(w width) func(values) []op.Op {
