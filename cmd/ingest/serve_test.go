@@ -3,10 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"html"
-	"image/jpeg"
 	"net/http"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -182,36 +179,4 @@ func TestServeGuardsThePage(t *testing.T) {
 	if status := locked.Interrupt(); status != 0 {
 		t.Errorf("exit status %d", status)
 	}
-}
-
-func TestLivePageInABrowser(t *testing.T) {
-	browser, err := exec.LookPath("chromium")
-	if err != nil || testing.Short() {
-		t.Skip("needs chromium, and takes seconds")
-	}
-	const name = `<img src=x onerror="document.title=1">`
-	url := startCamera(t)
-	service := cameratest.Serve(t, fmt.Sprintf("cameras:\n- {name: '%s', url: '%s'}\n- {name: gone, url: '%[2]s2'}", name, url))
-	service.WaitFor(camera.Live, camera.Down)
-	_, body := service.Get("cameras/" + feed.SafeName(name) + "/picture")
-	if picture, err := jpeg.DecodeConfig(strings.NewReader(body)); err != nil || picture.Width != 640 {
-		t.Errorf("the picture is %+v: %v", picture, err)
-	}
-
-	page := testbin.Finish(t, exec.CommandContext(t.Context(), browser, "--headless", "--no-sandbox", "--disable-gpu",
-		"--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-		"--user-data-dir="+t.TempDir(), "--virtual-time-budget=3000", "--dump-dom", service.Page+"?token="+service.Token)).Stdout
-	for what, pattern := range map[string]string{
-		"its title":         `<title>Kinesix cameras</title>`,
-		"the summary":       `1 of 2 cameras up`,
-		"the name, as text": `<h2>` + regexp.QuoteMeta(strings.ReplaceAll(html.EscapeString(name), "&#34;", `"`)) + `</h2>`,
-		"a picture":         `class="picture" width="640" height="360"`,
-		"six traces":        `now (-?[\d.]+, ){5}-?[\d.]+"`,
-		"the error":         `the camera has no stream at that path`,
-	} {
-		if !regexp.MustCompile(pattern).MatchString(page) {
-			t.Errorf("the page lacks %s:\n%s", what, page)
-		}
-	}
-	checkNoPassword(t, page)
 }

@@ -51,7 +51,6 @@ type monitor struct {
 
 	sync.Mutex
 	status Status
-	trace  []TracePoint
 
 	connection    State // Live while there is one, however it is doing
 	connectionErr error
@@ -196,5 +195,4 @@ func (m *monitor) frame(frame *feed.Message) {
 	for len(m.recent) > fewestFrames && m.lastFrame.Sub(m.recent[0].came) > memory {
 		m.recent = m.recent[1:]
 	}
-	m.extendTrace(frame)
 }

@@ -55,14 +55,16 @@ func (p *Page) Close() error { return p.listener.Close() }
 func (p *Page) guard(open *http.ServeMux, private http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
-		header.Set("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'")
+		header.Set("Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'")
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("Referrer-Policy", "no-referrer")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cache-Control", "no-store")
 		switch _, openRoute := open.Handler(r); {
 		case !p.NeedsToken() && !p.isOwner(r):
-			header.Set("WWW-Authenticate", `Basic realm="Kinesix", charset="UTF-8"`)
+			if r.Header.Get("X-Requested-With") == "" { // a login prompt would hide the 401 from the page's script
+				header.Set("WWW-Authenticate", `Basic realm="Kinesix", charset="UTF-8"`)
+			}
 			http.Error(w, "a user name and password are needed", http.StatusUnauthorized)
 		case p.NeedsToken() && !isLoopback(r.Host):
 			// Otherwise any web site could look, by pointing its own name at 127.0.0.1.

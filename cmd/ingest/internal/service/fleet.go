@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
+	"github.com/kinesix/kinesix/cmd/ingest/internal/history"
 	"github.com/kinesix/kinesix/feed"
 )
 
@@ -13,6 +14,10 @@ type member struct {
 	*camera.Camera
 	stop context.CancelFunc
 	done chan struct{}
+
+	history      *history.Log
+	viewfinder   viewfinder
+	labelSubject string
 }
 
 // apply runs the wanted cameras, and touches none that is the same.
@@ -43,10 +48,13 @@ func (s *Service) apply(ctx context.Context, wanted []*camera.Camera) (started, 
 
 func (s *Service) start(ctx context.Context, c *camera.Camera) *member {
 	ctx, stop := context.WithCancel(ctx)
-	m := &member{Camera: c, stop: stop, done: make(chan struct{})}
+	m := &member{Camera: c, stop: stop, done: make(chan struct{}), history: new(history.Log), labelSubject: feed.Labels.Subject(c.Status().Source)}
+	if before := s.find(c.Status().Source); before != nil && before.Status().Name == c.Status().Name {
+		m.history = before.history // a change of settings keeps it
+	}
 	go func() {
 		defer close(m.done)
-		if result := c.Run(ctx, s.Publisher, s.NATS); result.Status == feed.Failed {
+		if result := c.Run(ctx, &cameraSink{Publisher: s.Publisher, history: m.history}, s.NATS); result.Status == feed.Failed {
 			s.Log.Error("camera failed", "name", c.Status().Name, "error", result.Err)
 		}
 	}()
@@ -62,14 +70,14 @@ func (s *Service) statuses() []camera.Status {
 }
 
 // find returns the camera with the given source or, failing that, name. It may be nil.
-func (s *Service) find(name string) *camera.Camera {
-	var named *camera.Camera
+func (s *Service) find(name string) *member {
+	var named *member
 	for _, m := range *s.running.Load() {
 		switch status := m.Status(); name {
 		case status.Source:
-			return m.Camera
+			return m
 		case status.Name:
-			named = m.Camera
+			named = m
 		}
 	}
 	return named

@@ -120,7 +120,7 @@ func (s *Service) serveStatuses(w http.ResponseWriter, r *http.Request) {
 	}{health, cameras})
 }
 
-func (s *Service) serveStatus(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
+func (s *Service) serveStatus(w http.ResponseWriter, r *http.Request, c *member) {
 	status := c.Status()
 	s.redact(&status, r)
 	reply(w, status.State.Up(), status)

@@ -36,6 +36,9 @@ type Service struct {
 func (s *Service) Run(ctx context.Context) error {
 	s.running.Store(new([]*member))
 	s.connected.Store(new(time.Now()))
+	if err := s.followLabels(); err != nil {
+		return err
+	}
 	go s.watchConnection(ctx)
 	s.apply(ctx, s.Cameras)
 	defer s.apply(ctx, nil)

@@ -1,0 +1,58 @@
+// The header, which stays in sight and says what is wrong for as long as it is.
+
+import { Refusal } from "./api.js";
+import { isUp } from "./card.js";
+import { part, setRows, setTexts } from "./dom.js";
+import { clock } from "./words.js";
+
+/** @typedef {{title: string, advice: string, reason?: string, mild?: boolean}} Notice */
+
+/** @type {Date | null} */
+let answered = null;
+
+/**
+ * @param {string} summary
+ * @param {"" | "good" | "wary" | "bad"} mood
+ * @param {Notice[]} notices
+ */
+function show(summary, mood, notices) {
+  const trouble = notices[0]?.title ?? (mood === "wary" ? summary : "");
+  setTexts(document, { "#summary": summary, title: `${trouble && `${trouble} – `}Kinesix cameras` });
+  part(document, "#summary").className = mood;
+  setRows(part(document, "#notices"), "notice", notices, (row, { title, advice, reason = "", mild = false }) => {
+    row.classList.toggle("mild", mild);
+    setTexts(row, { strong: `${title}.`, span: advice, samp: reason });
+  });
+}
+
+/** @param {import("./types.js").Health} health */
+export function showHealth({ broker, store_error, reload_error, cameras }) {
+  answered = new Date();
+  /** @type {Notice[]} */
+  const notices = [];
+  const failing = !broker || Boolean(store_error);
+  if (failing) notices.push({ title: "Frames are not being stored", advice: "", reason: store_error ?? "the broker is away" });
+  if (reload_error) {
+    const advice = "The cameras, masks and regions are as they were. Correct the file and reload it.";
+    notices.push({ title: "The last reload was refused", advice, reason: reload_error, mild: true });
+  }
+  const up = cameras.filter(isUp).length;
+  const summary = cameras.length ? `${up} of ${cameras.length} ${cameras.length > 1 ? "cameras" : "camera"} up` : "No cameras";
+  show(summary, failing ? "bad" : reload_error || up < cameras.length ? "wary" : "good", notices);
+}
+
+/** @param {unknown} error why the service's health could not be had */
+export function showFailure(error) {
+  const stale = answered ? `Nothing here is newer than ${clock(answered)}.` : "";
+  if (!(error instanceof Refusal)) {
+    show("Not connected", "bad", [{ title: "The service does not answer", advice: `${stale} The page keeps trying.` }]);
+  } else if (error.status === 401) {
+    show("Not signed in", "bad", [{ title: "This browser is not signed in", advice: `${stale} Reload the page to sign in.`, reason: error.message }]);
+  } else {
+    show("Not connected", "bad", [{ title: `The service answers with error ${error.status}`, advice: stale, reason: error.message }]);
+  }
+}
+
+export function showLoading() {
+  show("Loading", "", []);
+}
