@@ -101,6 +101,9 @@ func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int
 func sumPixelsVector(a []float32, b []float32, c []float32, src []int16, starts []int32, weights [][2]int16, mix *[9]float32, pairs int) int
 
 //go:noescape
+func sumPatchesVector(sums *[5]float32, starts []int32, weights [][8]float32, mask []float32, a []float32, b []float32, c []float32, d []float32) int
+
+//go:noescape
 func expVector(dst []float32, a []float32) int
 
 //go:noescape

@@ -2571,6 +2571,66 @@ l1:
 DATA pairOrder<>+0(SB)/16, $"\x00\x01\x06\a\x02\x03\b\t\x04\x05\n\v\xff\xff\xff\xff"
 GLOBL pairOrder<>(SB), RODATA|NOPTR, $16
 
+// func sumPatchesVector(sums *[5]float32, starts []int32, weights [][8]float32, mask []float32, a []float32, b []float32, c []float32, d []float32) int
+// Requires: AVX
+TEXT ·sumPatchesVector(SB), NOSPLIT, $0-184
+	MOVQ         starts_len+16(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         starts_base+8(FP), DX
+	MOVQ         weights_base+32(FP), BX
+	MOVQ         mask_base+56(FP), SI
+	MOVQ         a_base+80(FP), DI
+	MOVQ         b_base+104(FP), R8
+	MOVQ         c_base+128(FP), R9
+	MOVQ         d_base+152(FP), R10
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	LEAQ         -1(CX), R11
+	JMP          l3
+
+l2:
+	MOVLQSX (DX)(AX*4), CX
+	VMOVUPS (BX), Y5
+	VMULPS  (SI)(CX*4), Y5, Y5
+	VMULPS  (DI)(CX*4), Y5, Y6
+	VADDPS  Y6, Y0, Y0
+	VMULPS  (R8)(CX*4), Y5, Y6
+	VADDPS  Y6, Y1, Y1
+	VMULPS  (R9)(CX*4), Y5, Y6
+	VADDPS  Y6, Y2, Y2
+	VMULPS  (R10)(CX*4), Y5, Y6
+	VADDPS  Y6, Y3, Y3
+	VADDPS  Y5, Y4, Y4
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000001, AX
+
+l3:
+	CMPQ         AX, R11
+	JLE          l2
+	MOVQ         sums+0(FP), CX
+	VHADDPS      Y1, Y0, Y0
+	VHADDPS      Y3, Y2, Y1
+	VHADDPS      Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X1
+	VMOVUPS      X1, (CX)
+	VHADDPS      Y4, Y4, Y0
+	VHADDPS      Y4, Y4, Y1
+	VHADDPS      Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X1
+	VMOVSS       X1, 16(CX)
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+176(FP)
+	RET
+
 // func expVector(dst []float32, a []float32) int
 // Requires: AVX, AVX2, AVX512F
 TEXT ·expVector(SB), NOSPLIT, $0-56

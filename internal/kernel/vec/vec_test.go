@@ -144,6 +144,15 @@ var kernels = map[string]func(m maker) []float32{
 		x[0], y[0] = float32(math.NaN()), float32(math.Inf(1))
 		return m.into(func(d []float32) { Warp(d, x, y, m.some(7*11), 11, 9, 5) })
 	},
+	"SumPatches": func(m maker) []float32 {
+		starts, weights := guarded[int32](m.t, m.n), guarded[[PatchWidth]float32](m.t, m.n)
+		for i := range starts {
+			starts[i], weights[i] = int32(3*i+m.IntN(3)), [PatchWidth]float32(m.some(PatchWidth))
+		}
+		plane := func() []float32 { return m.some(int(starts[m.n-1]) + PatchWidth) }
+		sums := SumPatches(starts, weights, plane(), plane(), plane(), plane(), plane())
+		return sums[:]
+	},
 	"SumRows": func(m maker) []float32 {
 		dst, src := guarded[int16](m.t, m.n), guarded[byte](m.t, 3*m.n+2)
 		for i := range src {

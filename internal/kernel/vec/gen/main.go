@@ -23,6 +23,7 @@ func main() {
 	reductionKernels()
 	resampleKernels()
 	pixelKernels()
+	patchKernels()
 	statisticsKernels()
 	build.Generate()
 	if err := os.WriteFile(*plainPath, plainTwins(), 0o644); err != nil {
