@@ -116,6 +116,9 @@ func (m *Message) appendWholeFrame(dst []byte) []byte {
 }
 
 func (m *Motion) appendJSON(dst []byte) []byte {
+	if *m == (Motion{}) { // as most of a fixed camera's regions are
+		return append(dst, `{"speed":0,"vx":0,"vy":0,"moving":0}`...)
+	}
 	dst = appendFloat32(dst, `{"speed":`, m.Speed)
 	dst = appendVelocity(append(dst, ','), m.VX, m.VY)
 	return append(appendFloat32(dst, `,"moving":`, m.Moving), '}')
@@ -207,6 +210,9 @@ func appendVelocity(dst []byte, vx, vy float32) []byte {
 }
 
 func appendFloat32(dst []byte, key string, v float32) []byte {
+	if v == 0 {
+		return append(append(dst, key...), '0')
+	}
 	return appendFloat(append(dst, key...), float64(v), 32)
 }
 

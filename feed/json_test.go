@@ -3,7 +3,9 @@ package feed_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -124,7 +126,10 @@ func TestSafeName(t *testing.T) {
 }
 
 func BenchmarkJSON(b *testing.B) {
-	m := feedtest.Clip{Source: "street", Run: feed.NewRun(), Frames: 2, Samples: 10}.Messages()[2]
+	benchmarkJSON(b, feedtest.Clip{Source: "street", Run: feed.NewRun(), Frames: 2, Samples: 10}.Messages()[2])
+}
+
+func benchmarkJSON(b *testing.B, m *feed.Message) {
 	data := m.AppendJSON(nil)
 	b.Run("append", func(b *testing.B) {
 		for b.Loop() {
@@ -138,4 +143,18 @@ func BenchmarkJSON(b *testing.B) {
 			}
 		}
 	})
+}
+
+func BenchmarkJSONOf256Regions(b *testing.B) {
+	for name, share := range map[string]float32{"still": 0, "shaking": 1} {
+		m := feedtest.Clip{Source: "street", Run: feed.NewRun(), Frames: 2, Samples: 10}.Messages()[2]
+		random := rand.New(rand.NewPCG(1, 2))
+		speed := func() float32 { return share * 50 * random.Float32() }
+		m.Regions = nil
+		for i := range 256 {
+			motion := feed.Motion{Speed: speed(), VX: speed(), VY: -speed(), Moving: float32(i%8/7) * speed() / 50}
+			m.Regions = append(m.Regions, feed.Region{Name: fmt.Sprintf("r%dc%d", i/16+1, i%16+1), Motion: motion})
+		}
+		b.Run(name, func(b *testing.B) { benchmarkJSON(b, m) })
+	}
 }
