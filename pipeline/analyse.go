@@ -69,6 +69,14 @@ func (r *run) measure(s *slot, change saliency.Change) {
 	}
 	s.motion, s.background = feed.Motion(r.analyzer.Amount()), feed.Background(r.analyzer.Background())
 	s.message.Motion, s.message.Background = &s.motion, &s.background
+	if len(r.regions) == 0 {
+		return
+	}
+	r.amounts, s.regions = r.analyzer.Regions(r.amounts), s.regions[:0]
+	for i, amount := range r.amounts {
+		s.regions = append(s.regions, feed.Region{Name: r.regions[i].Name, Motion: feed.Motion(amount)})
+	}
+	s.message.Regions = s.regions
 }
 
 func (r *run) sample(s *slot, change saliency.Change) {

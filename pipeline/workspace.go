@@ -17,11 +17,13 @@ type workspace struct {
 	analyzer *saliency.Analyzer
 	texture  *texture.Extractor // nil unless asked for
 	points   []saliency.Point
+	regions  []saliency.Region
+	amounts  []saliency.Amount // one for each region
 }
 
 func newWorkspace(options Options) *workspace {
 	config := options.Config.Analysis
-	w := &workspace{shrinker: saliency.NewShrinker(config), analyzer: saliency.NewAnalyzer(config)}
+	w := &workspace{shrinker: saliency.NewShrinker(config), analyzer: saliency.NewAnalyzer(config), regions: config.AllRegions()}
 	if options.Texture != nil {
 		w.texture = texture.NewExtractor(options.Texture)
 	}
@@ -44,5 +46,6 @@ type slot struct {
 	message    feed.Message
 	motion     feed.Motion
 	background feed.Background
+	regions    feed.Regions
 	values     []float32 // behind the samples' slices
 }

@@ -39,6 +39,7 @@ type field struct {
 	Field
 	u, v, speed *plane.Plane
 	current     bool
+	footprints  []footprint // of the regions; nil until they are needed at this size
 }
 
 // HasVelocity reports whether the model measures velocity, as the paper's does not. Without
