@@ -19,11 +19,11 @@ const (
 
 	// Steps add up, as noise does not. Their sum, which keeps stepsKept of itself, shows a
 	// mover if it explains overTime times the noise and is above leastDrift. No one step
-	// brings more than stepShare of that, so it takes three that agree.
+	// brings more than stepShare of that, so it takes two or three that agree.
 	overTime   = 2.5
 	leastDrift = 0.06
 	stepsKept  = 0.75
-	stepShare  = 0.3
+	stepShare  = 0.4
 	// The sum counts for no more than this many times the latest step, so it ends with it.
 	sumOverStep = 50
 

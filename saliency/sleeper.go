@@ -10,13 +10,13 @@ const (
 	stepsToSleep = 10
 	// The picture has changed if some part differs by wakingNoise times the noise, and by
 	// wakingChange at full contrast.
-	wakingNoise  = 8
-	wakingChange = greyLevel
+	wakingNoise  = 2.3
+	wakingChange = 0.7 * greyLevel
 )
 
 // sleeper saves the tracking of frames in which nothing happens, which is most of what a
-// camera sees. It compares them with the frame at which it fell asleep and not with the
-// last, so however slowly something moves, it wakes in the end.
+// camera sees. It compares them with the mean of those before it fell asleep and not with
+// the last, so however slowly something moves, it wakes in the end.
 type sleeper struct {
 	quietSteps                     int
 	reference, difference, scratch *plane.Plane
@@ -32,8 +32,9 @@ func newSleeper(like *plane.Plane) *sleeper {
 func (s *sleeper) tracked(frame *plane.Plane, moved bool) {
 	if s.quietSteps++; moved {
 		s.wake()
-	} else if s.quietSteps == stepsToSleep {
-		copy(s.reference.Pix, frame.Pix)
+	} else if count := s.quietSteps - stepsToSleep/2; count > 0 {
+		share := 1 / float32(count)
+		vec.Combine(s.reference.Pix, s.reference.Pix, frame.Pix, 1-share, share)
 	}
 }
 
@@ -45,7 +46,7 @@ func (s *sleeper) sleepsThrough(frame *plane.Plane, noise, contrast float32) boo
 		return false
 	}
 	vec.SquaredDifference(s.difference.Pix, frame.Pix, s.reference.Pix)
-	s.difference.Blur(plane.Binomial3, s.scratch)
+	s.difference.Blur(plane.Binomial9, s.scratch)
 	s.difference.Isolate()
 	if vec.Largest(s.difference.Pix) < max(wakingNoise*noise, wakingChange*wakingChange*contrast*contrast) {
 		return true

@@ -96,10 +96,12 @@ func (s *standout) drawMovers(dst *plane.Plane, sc *scene) {
 	sc.tracker.flows[mapLevel].warpAlong(s.b, within, m.u, m.v, -behind)
 	vec.Mul(dst.Pix, dst.Pix, s.b.Pix)
 
-	// On an outline two motions mix, so draw back from it. A trace stays, for a mover that
-	// is all outline.
-	const trace = 0.01
-	vec.Combine(s.b.Pix, dst.Pix, within.Pix, trace, trace*trace)
+	// On an outline two motions mix, so draw back from it, twice. Part of each step stays,
+	// for a mover that is all outline.
+	const outlineKept, nextKept = 0.01, 0.4
+	vec.Combine(s.b.Pix, dst.Pix, within.Pix, outlineKept, outlineKept*outlineKept)
+	dst.Erode(s.a)
+	vec.Combine(s.b.Pix, s.b.Pix, dst.Pix, 1, nextKept)
 	dst.Erode(s.a)
 	vec.Combine(dst.Pix, dst.Pix, s.b.Pix, 1, 1)
 	dst.Blur(plane.Binomial5, s.a)
