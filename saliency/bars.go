@@ -99,7 +99,7 @@ func findBars(p *plane.Plane) (b bars) {
 	b[2], b[3] = oppositeBars(
 		side{p.Pix, top, p.Stride, 1, length, p.Width},
 		side{p.Pix, top + p.Width - 1, p.Stride, -1, length, p.Width})
-	if length == p.Height && b[2].width+b[3].width > 0 { // bars at the sides can hide the edge of one on top
+	if b[2].width+b[3].width > 0 { // bars at the sides can hide the edge of one on top
 		topAndBottom()
 	}
 	return b

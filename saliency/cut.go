@@ -46,10 +46,15 @@ func shapesChanged(previous, current, scratch *plane.Plane) bool {
 // up to a point, so that one bold object on a plain ground cannot outvote the ground. It
 // spoils the frames.
 func mismatch(f *flow, contrast float32, reach int) float32 {
-	const bold, flatShare = 0.003, 0.05
+	const flatShare = 0.05
+	bold := 0.003 * contrast
+	if reach > 0 { // or the sign of every zero crossing in a bold pattern would count in full
+		_, variance := f.before.Moments()
+		bold = max(bold, vec.Sqrt(variance)/2)
+	}
 	for _, p := range [...]*plane.Plane{f.before, f.after} {
 		f.scratch.Magnitude(p)
-		vec.Ratio(p.Pix, p.Pix, f.scratch.Pix, 0, 1, bold*contrast)
+		vec.Ratio(p.Pix, p.Pix, f.scratch.Pix, 0, 1, bold)
 		p.Isolate()
 	}
 	a, b := f.before.Pix, f.after.Pix

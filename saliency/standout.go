@@ -32,11 +32,11 @@ const (
 	// Each hill of the map is raised toward the highest by this share, and each mover's mass
 	// toward the largest by this power.
 	evenHills  = 0.85
-	evenMovers = 0.8
+	evenMovers = 0.85
 	// A mover of this many pixels is raised half as much. So is every mover, when the
 	// background has this much parallax, which makes false ones.
 	smallMover   = 10
-	muchParallax = 0.03
+	muchParallax = 0.06
 
 	faintMover = 0.003 // a map that peaks below it shows none
 	panShare   = 0.05  // what a moving background scores then
