@@ -10,7 +10,9 @@ import (
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/service"
+	"github.com/kinesix/kinesix/events"
 	"github.com/kinesix/kinesix/internal/app/cli"
+	"github.com/kinesix/kinesix/internal/app/eventflags"
 	"github.com/kinesix/kinesix/internal/bus/broker"
 	"github.com/kinesix/kinesix/internal/bus/broker/embedded"
 )
@@ -24,8 +26,9 @@ type serveCommand struct {
 	Listen       string `placeholder:"HOST:PORT" default:"127.0.0.1:8420" help:"Address of the page, /metrics and /healthz (${default}). Beyond loopback, set $$KINESIX_PAGE_PASSWORD."`
 	BrokerListen string `placeholder:"HOST:PORT" help:"Run the embedded broker on this address. Beyond loopback, set $$NATS_USER and $$NATS_PASSWORD, or $$NATS_TOKEN."`
 
-	Analysis analysisFlags `embed:"" group:"Analysis"`
-	NATS     broker.Flags  `embed:""`
+	Analysis analysisFlags    `embed:"" group:"Analysis"`
+	Events   eventflags.Flags `embed:"" group:"Events"`
+	NATS     broker.Flags     `embed:""`
 }
 
 func (*serveCommand) Help() string {
@@ -39,6 +42,9 @@ func (*serveCommand) Help() string {
       max_fps: 10
       masks:
         - {x: 0, y: 0, width: 0.3, height: 0.08}
+      regions:
+        - {name: step, x: 0.3, y: 0.6, width: 0.4, height: 0.4}
+      events: {gap: 5}
 
 SIGHUP reloads the file, and restarts only the cameras that changed.
 
@@ -61,6 +67,10 @@ func (c *serveCommand) Run(ctx context.Context) error {
 }
 
 func (c *serveCommand) serve(ctx context.Context) error {
+	detecting, err := c.Events.Override(events.Defaults())
+	if err != nil {
+		return cli.Usagef("--%w", err)
+	}
 	reloads := make(chan os.Signal, 1)
 	signal.Notify(reloads, syscall.SIGHUP)
 	home, err := broker.FindHome()
@@ -77,7 +87,7 @@ func (c *serveCommand) serve(ctx context.Context) error {
 		if err != nil || c.File == "" {
 			return nil, err
 		}
-		return service.Load(c.File, home, camera.Spec{Options: defaults, Log: s.Log})
+		return service.Load(c.File, home, camera.Spec{Options: defaults, Events: detecting, Log: s.Log})
 	}
 	if s.Cameras, err = s.Load(); err != nil {
 		return cli.Usage(err)

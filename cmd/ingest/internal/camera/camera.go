@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/address"
+	"github.com/kinesix/kinesix/events"
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/pipeline"
@@ -52,6 +53,8 @@ type Spec struct {
 	Settings     Settings
 	// Options are as for a clip. With a Duration, the run ends by itself.
 	Options pipeline.Options
+	// Events are for whoever takes the frames. The camera only carries them.
+	Events events.Options
 	// Log, if set, gets a line for each change of state or of error.
 	Log *slog.Logger
 }
@@ -89,9 +92,12 @@ func New(spec Spec) (*Camera, error) {
 // Analysis returns the camera's settings, with its masks and regions.
 func (c *Camera) Analysis() saliency.Config { return c.spec.Options.Config.Analysis }
 
+// Events returns what counts as an event at this camera.
+func (c *Camera) Events() events.Options { return c.spec.Events }
+
 // Same reports whether two cameras would do the very same work.
 func (c *Camera) Same(other *Camera) bool {
-	return c.spec.Name == other.spec.Name && c.source == other.source && bytes.Equal(c.setup, other.setup)
+	return c.spec.Name == other.spec.Name && c.source == other.source && c.spec.Events == other.spec.Events && bytes.Equal(c.setup, other.setup)
 }
 
 // Store is a sink that accepts frames before they are stored, such as a *feed.Publisher.

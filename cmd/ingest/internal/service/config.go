@@ -12,6 +12,8 @@ import (
 	"github.com/kinesix/kinesix/cmd/ingest/internal/address"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
 	"github.com/kinesix/kinesix/configs"
+	"github.com/kinesix/kinesix/events"
+	"github.com/kinesix/kinesix/internal/app/eventflags"
 	"github.com/kinesix/kinesix/internal/bus/broker"
 	"github.com/kinesix/kinesix/internal/file/strictyaml"
 	"github.com/kinesix/kinesix/pipeline"
@@ -40,6 +42,7 @@ type entry struct {
 
 	Regions []saliency.Region `yaml:"regions"`
 	Cells   shape.Cells       `yaml:"cells"`
+	Events  eventflags.Flags  `yaml:"events"`
 
 	camera.Settings `yaml:",inline"`
 }
@@ -114,6 +117,9 @@ func (e entry) camera(folder string, spec camera.Spec) (_ *camera.Camera, key st
 			return nil, "max_fps", err
 		}
 		spec.Options.MaxFPS = *e.MaxFPS
+	}
+	if spec.Events, err = e.Events.Override(cmp.Or(spec.Events, events.Defaults())); err != nil {
+		return nil, "events", err
 	}
 	// Alone at first, so that an error counts the entries as this file lists them.
 	own := configs.Default().Analysis

@@ -7,6 +7,7 @@ import (
 	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/history"
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/saliency"
 )
 
 // member is a running camera.
@@ -16,6 +17,7 @@ type member struct {
 	done chan struct{}
 
 	history      *history.Log
+	events       *eventFinder
 	viewfinder   viewfinder
 	labelSubject string
 }
@@ -48,13 +50,16 @@ func (s *Service) apply(ctx context.Context, wanted []*camera.Camera) (started, 
 
 func (s *Service) start(ctx context.Context, c *camera.Camera) *member {
 	ctx, stop := context.WithCancel(ctx)
-	m := &member{Camera: c, stop: stop, done: make(chan struct{}), history: new(history.Log), labelSubject: feed.Labels.Subject(c.Status().Source)}
+	m := &member{Camera: c, stop: stop, done: make(chan struct{}), history: new(history.Log), events: newEventFinder(c, s.Publisher), labelSubject: feed.Labels.Subject(c.Status().Source)}
 	if before := s.find(c.Status().Source); before != nil && before.Status().Name == c.Status().Name {
-		m.history = before.history // a change of settings keeps it
+		m.history, m.events.recent = before.history, before.events.latest() // a change of settings keeps them
+	}
+	if c.Analysis().Motion.Model == saliency.ModelPaper {
+		s.Log.Warn("this camera will have no events, since the paper's model measures no velocity", "name", c.Status().Name)
 	}
 	go func() {
 		defer close(m.done)
-		if result := c.Run(ctx, &cameraSink{Publisher: s.Publisher, history: m.history}, s.NATS); result.Status == feed.Failed {
+		if result := c.Run(ctx, &cameraSink{Publisher: s.Publisher, history: m.history, events: m.events}, s.NATS); result.Status == feed.Failed {
 			s.Log.Error("camera failed", "name", c.Status().Name, "error", result.Err)
 		}
 	}()

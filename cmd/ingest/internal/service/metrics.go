@@ -31,6 +31,9 @@ func (s *Service) metrics() http.Handler {
 			all.problem("camera", status.Source, status.Error)
 			collectCamera(out, status)
 		}
+		for _, m := range *s.running.Load() {
+			collectMotion(out, m)
+		}
 	}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
@@ -47,6 +50,19 @@ func collectCamera(out chan<- prometheus.Metric, status camera.Status) {
 	for _, state := range camera.States {
 		each := series{out, prometheus.Labels{"camera": status.Source, "state": string(state)}}
 		each.gauge("camera_state", "1 for the state that the camera is in.", indicator(state == status.State))
+	}
+}
+
+// collectMotion gives the whole picture an empty region label.
+func collectMotion(out chan<- prometheus.Metric, m *member) {
+	source := m.Status().Source
+	for region, area := range m.events.snapshot() {
+		one := series{out, prometheus.Labels{"camera": source, "region": region}}
+		one.gauge("motion_moving_ratio", "The share of the area that moved in the last frame.", float64(area.motion.Moving))
+		one.gauge("motion_speed_pixels_per_second", "The mean speed over the area in the last frame.", float64(area.motion.Speed))
+		one.gauge("event_open", "Whether an event is going on.", indicator(area.open))
+		one.counter("events_total", "Events that have started.", float64(area.events))
+		one.counter("event_seconds_total", "The length of the events that have ended.", area.seconds)
 	}
 }
 

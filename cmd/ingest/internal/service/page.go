@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/history"
+	"github.com/kinesix/kinesix/events"
 )
 
 //go:embed page
@@ -51,5 +52,8 @@ func serveHistory(w http.ResponseWriter, r *http.Request, m *member) {
 	if seconds, err := strconv.ParseUint(r.FormValue("seconds"), 10, 16); err == nil {
 		span = time.Duration(seconds) * time.Second
 	}
-	reply(w, true, m.history.Recent(span))
+	reply(w, true, struct {
+		history.Recent
+		Events []events.Event `json:"events"`
+	}{m.history.Recent(span), m.events.latest()})
 }

@@ -41,6 +41,7 @@ func (s *Service) Run(ctx context.Context) error {
 	}
 	go s.watchConnection(ctx)
 	s.apply(ctx, s.Cameras)
+	defer s.flushEvents(ctx)
 	defer s.apply(ctx, nil)
 
 	server := &http.Server{
@@ -58,6 +59,7 @@ func (s *Service) Run(ctx context.Context) error {
 		select {
 		case <-ticks:
 			storeError = s.logStoring(storeError)
+			s.closeLostEvents(ctx)
 		case <-ctx.Done():
 			return nil
 		case err := <-failed:

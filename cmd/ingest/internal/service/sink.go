@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/history"
 	"github.com/kinesix/kinesix/feed"
@@ -11,9 +12,11 @@ import (
 type cameraSink struct {
 	*feed.Publisher
 	history *history.Log
+	events  *eventFinder
 }
 
 func (s *cameraSink) Write(ctx context.Context, m *feed.Message) error {
 	s.history.Add(m)
-	return s.Publisher.Write(ctx, m)
+	// Events go first, since writing an end message waits for the broker.
+	return errors.Join(s.events.add(ctx, m), s.Publisher.Write(ctx, m))
 }
