@@ -9,7 +9,7 @@ import (
 	"github.com/kinesix/kinesix/picture"
 )
 
-// window is the range of samples that is scaled to 0 to 1. Those outside it are not clipped.
+// window is the range of samples that is scaled to 0 to 1. Those outside it are compressed, not clipped.
 type window struct{ low, width float32 }
 
 func (w window) gain() float32 {
@@ -28,6 +28,8 @@ type exposure struct {
 	samples []float32
 
 	probe        []float64 // a few of the samples
+	roughness    float64   // their mean squared difference from a neighbour
+	onNoise      bool      // the window was fitted to a picture of noise alone
 	frames       int
 	following    bool // the picture's range is still changing, as in a fade
 	mean, spread float64
@@ -35,6 +37,8 @@ type exposure struct {
 
 const (
 	probeSize = 4096
+	// So many of its highest and lowest samples may be stuck pixels.
+	stuckInProbe = 4
 	// The window is fitted again when this share of the picture lies outside it, by more
 	// than a tenth of its width, or when the whole picture spans less than faint of it.
 	outsideShare = 0.3
@@ -80,10 +84,15 @@ func (e *exposure) adjust() {
 // takeProbe picks samples by the golden ratio, which spreads them over rows, columns and colours.
 func (e *exposure) takeProbe() {
 	const golden = 0x9e3779b9
-	e.probe = e.probe[:0]
+	const neighbour = 3 // the same colour, if there are three
+	e.probe, e.roughness = e.probe[:0], 0
 	for i := range uint32(probeSize) {
-		if sample := e.samples[uint64(i*golden)*uint64(len(e.samples))>>32]; isFinite(sample) {
+		at := int(uint64(i*golden) * uint64(len(e.samples)) >> 32)
+		if sample := e.samples[at]; isFinite(sample) {
 			e.probe = append(e.probe, float64(sample))
+			if step := sample - e.samples[max(0, at-neighbour)]; isFinite(step) {
+				e.roughness += float64(step) * float64(step) / probeSize
+			}
 		}
 	}
 }
@@ -92,13 +101,18 @@ func (e *exposure) isLeft() bool {
 	if e.width == 0 {
 		return true
 	}
-	low, width, outside := float64(e.low), float64(e.width), 0
+	low, width, outside, far := float64(e.low), float64(e.width), 0, 0
 	least, most := e.probe[0], e.probe[0]
 	for _, sample := range e.probe {
-		if math.Abs(sample-low-width/2) > 0.6*width {
-			outside++
+		if distance := math.Abs(sample - low - width/2); distance > 0.6*width {
+			if outside++; distance > 4*width {
+				far++
+			}
 		}
 		least, most = min(least, sample), max(most, sample)
+	}
+	if e.onNoise && far > 2*stuckInProbe { // the first thing to be seen, however small
+		return true
 	}
 	// The probe may have missed the few bright points of a dark picture.
 	return float64(outside) > outsideShare*float64(len(e.probe)) || most-least < faint*width && e.extent().width < faint*e.width
@@ -107,7 +121,7 @@ func (e *exposure) isLeft() bool {
 // fit leaves out a few stuck pixels. It reports false, and changes nothing, for a blank picture.
 func (e *exposure) fit() bool {
 	slices.Sort(e.probe)
-	stuck := len(e.probe) / 1000
+	stuck := len(e.probe) * stuckInProbe / probeSize
 	low, high := e.probe[stuck], e.probe[len(e.probe)-1-stuck]
 	fitted := window{float32(low), float32(high - low)}
 	if fitted.width == 0 {
@@ -116,7 +130,8 @@ func (e *exposure) fit() bool {
 	if !(fitted.width > 0) || !isFinite(fitted.width) || !isFinite(fitted.gain()) {
 		return false
 	}
-	e.window = fitted
+	// Unrelated neighbours differ by twice the variance.
+	e.window, e.onNoise = fitted, e.roughness > 1.7*stat.Variance(e.probe, nil)
 	return true
 }
 

@@ -3,13 +3,17 @@
 
 // These loops run on every pixel of a stack, and are in C for its vectorising compiler.
 
-// A value that is not a number counts as black, and none is so large that its square overflows.
+// Beyond half a window from either end, values rise ever more slowly. They keep their order, so
+// a hot object keeps its texture, but one of a hundred windows does not drown all around it.
+// A value that is not a number counts as black.
 static inline float scaled(float sample, float low, float gain) {
-    const float most = 1e4f;
     float value = (sample - low) * gain;
     value = value - value == 0 ? value : 0;
-    value = value < most ? value : most;
-    return value > -most ? value : -most;
+    float distance = __builtin_fabsf(value - 0.5f);
+    // The bits of a float are a logarithm that is straight between powers of two.
+    union { float real; int32_t bits; } beyond = {distance};
+    float eased = 1 + (beyond.bits - 0x3f800000) * 0x1p-23f;
+    return distance > 1 ? 0.5f + __builtin_copysignf(eased, value - 0.5f) : value;
 }
 
 static inline uint8_t level(float value) {

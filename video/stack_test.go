@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -246,6 +247,21 @@ func TestSequenceJoinsStacks(t *testing.T) {
 	checkWhole(t, readAll(t, r, err), 2*stackFrames, 0.5)
 }
 
+func TestWindowFitsTheFirstThingSeenInTheDark(t *testing.T) {
+	const side = 64
+	data, random := npyHeader("<f8", false, 3, side, side), rand.New(rand.NewPCG(1, 1))
+	for i := range 3 * side * side {
+		x, y, lit := float64(i%side-30), float64(i/side%side-30), float64(min(i/(side*side), 1))
+		data, _ = binary.Append(data, binary.LittleEndian, 100+random.NormFloat64()+3000*lit*math.Exp(-(x*x+y*y)/30))
+	}
+	r, err := OpenStream(t.Context(), bytes.NewReader(data))
+	for frame, values := range luminances(t, r, err)[1:] {
+		if peak := slices.Max(values); math.Abs(peak-1) > 0.1 {
+			t.Errorf("frame %d peaks at %v", frame+1, peak)
+		}
+	}
+}
+
 func TestWindowIsSteadyAndNeverClips(t *testing.T) {
 	const side, count = 64, 30
 	background := func(i int) float64 { return ripple(0, i/side, i%side, 0) }
@@ -278,7 +294,7 @@ func TestWindowIsSteadyAndNeverClips(t *testing.T) {
 					t.Fatalf("%s: frame %d has %v for %v", name, frame+c.steadyFrom, value, background(i))
 				}
 			}
-			if mean := stat.Mean(values, nil); math.IsNaN(mean) || name == "hot object" && frame > 1 && slices.Max(values) < 40 {
+			if mean := stat.Mean(values, nil); math.IsNaN(mean) || name == "hot object" && frame > 1 && (slices.Max(values) < 5 || values[side*32+1] == values[side*32]) {
 				t.Fatalf("%s: frame %d has a mean of %v and a peak of %v", name, frame, mean, slices.Max(values))
 			}
 		}

@@ -88,7 +88,7 @@ func TestMotionReadsTheSameHoweverItIsStored(t *testing.T) {
 		"a rate given":        {encode("a.mjpeg", "-pix_fmt gray", "-q:v 2", grey) + " --fps 90", 3, 0.1},
 		"a rate put right":    {encode("a.mp4", "-pix_fmt gray -r 30", "-qp 0", grey) + " --fps 240", 8, 0.1},
 		"dark, full range": {encode("a.webm", "-pix_fmt gray -r 30", "-vf scale=in_range=pc:out_range=pc -pix_fmt yuv420p -color_range pc -lossless 1",
-			raw("dim", func(v float64) any { return uint8(15*v + 0.5) })), 1, 0.35},
+			raw("dim", func(v float64) any { return uint8(15*v + 0.5) })), 1, 0.15},
 	} {
 		got := d.frames(c.args)
 		for n := 4; n < discFrames; n++ {
