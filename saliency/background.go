@@ -57,6 +57,8 @@ type voters struct {
 	misfit, inside, moved  []float32
 
 	vote, say      []float32 // say is the vote times the contrast
+	electorate     float32   // the sum of the votes, with those lost to noise
+	preferences    []float32
 	miss, restMiss []float32
 	a, b, c, p, q  []float32
 }
@@ -78,7 +80,7 @@ func newBackground(like *plane.Plane) *background {
 	}
 	for _, list := range []*[]float32{
 		&v.u, &v.v, &v.xx, &v.xy, &v.yy, &v.size, &v.misfit, &v.inside, &v.moved,
-		&v.vote, &v.say, &v.miss, &v.restMiss, &v.a, &v.b, &v.c, &v.p, &v.q,
+		&v.preferences, &v.vote, &v.say, &v.miss, &v.restMiss, &v.a, &v.b, &v.c, &v.p, &v.q,
 	} {
 		*list = make([]float32, len(v.at))
 	}
@@ -110,6 +112,11 @@ func (v *voters) weigh(f *flow, moved *plane.Plane, noise float32) {
 		v.xx[i], v.xy[i], v.yy[i] = f.xx.Pix[at], f.xy.Pix[at], f.yy.Pix[at]
 	}
 	vec.Combine(v.size, v.xx, v.yy, 1, 1)
+	// Noise has gradients too, and they agree with any velocity that the search starts from.
+	genuine := v.say
+	vec.Combine(genuine, v.size, v.misfit, 1, -1)
+	vec.Ratio(genuine, genuine, v.size, 0, 1, tiny)
+	vec.Rectify(genuine, genuine, 1)
 	vec.Combine(v.size, v.size, v.misfit, 1, voteMisfit)
 	vec.Affine(v.size, v.size, 1, voteNoise*noise)
 	for _, products := range [...][]float32{v.xx, v.xy, v.yy} {
@@ -118,6 +125,8 @@ func (v *voters) weigh(f *flow, moved *plane.Plane, noise float32) {
 	vec.Affine(v.vote, v.moved, moverVote-1, 1)
 	vec.Mul(v.vote, v.vote, v.prior)
 	vec.Mul(v.vote, v.vote, v.inside)
+	v.electorate = vec.Sum(v.vote) + tiny
+	vec.Mul(v.vote, v.vote, genuine)
 	vec.Products(v.say, v.vote, v.xx, v.vote, v.yy, 1)
 }
 
@@ -171,7 +180,7 @@ func (b *background) fit(noise float32) {
 
 	spread = b.compare(&model, 0.5)
 	b.rest()
-	if b.support = b.preference(noise); b.support > min(leastSupport+luckyVotes/(vec.Sum(b.vote)+tiny), 0.5) {
+	if b.support = b.preference(noise) * b.span(); b.support > min(leastSupport+luckyVotes/b.electorate, 0.5) {
 		b.model, b.moves, b.speed, b.spread = model, true, model.typicalSpeed(), spread
 		b.pixels.addTo(b.u.Pix, &model[0], 1)
 		b.pixels.addTo(b.v.Pix, &model[1], 1)
@@ -195,5 +204,23 @@ func (v *voters) preference(noise float32) float32 {
 	vec.Combine(v.a, v.a, v.miss, 1, 2)
 	vec.Combine(v.b, v.restMiss, v.miss, 1, -1)
 	vec.Ratio(v.b, v.b, v.a, 1, 1, tiny)
-	return vec.Dot(v.b, v.vote) / (vec.Sum(v.vote) + tiny)
+	vec.Mul(v.preferences, v.b, v.vote)
+	return vec.Sum(v.preferences) / v.electorate
+}
+
+// span is 1 if the preferences come from all over the picture, and near 0 if from one
+// large mover on a plain ground.
+func (v *voters) span() float32 {
+	const wide = 1.3 // of 2, for both axes in full
+	variance := func(weights, x, squares []float32) float32 {
+		total := vec.Sum(weights) + tiny
+		mean := vec.Dot(weights, x) / total
+		return vec.Dot(weights, squares)/total - float32(mean*mean)
+	}
+	var sum float32
+	for _, axis := range [...][2][]float32{{v.places[1][0], v.places[2][0]}, {v.places[0][1], v.places[0][2]}} {
+		sum += variance(v.preferences, axis[0], axis[1]) / (variance(v.inside, axis[0], axis[1]) + tiny)
+	}
+	share := min(max(sum/wide, 0), 1)
+	return share * share
 }

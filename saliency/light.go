@@ -19,15 +19,13 @@ const (
 // light finds by what factor the lighting of each row changed in a step. That covers
 // flicker, a drifting exposure, and the bands that flicker makes with a rolling shutter.
 type light struct {
-	gains               []float32 // for each row of the map's level
+	gains, means        []float32 // for each row of the map's level; the means are the previous frame's
 	miss, before, after *plane.Plane
-	picked, ones        []float32
 }
 
 func newLight(like *plane.Plane) *light {
-	l := &light{gains: make([]float32, like.Height), picked: make([]float32, 0, len(like.Pix)), ones: make([]float32, len(like.Pix))}
+	l := &light{gains: make([]float32, like.Height), means: make([]float32, like.Height)}
 	like.Allocate(&l.miss, &l.before, &l.after)
-	vec.Affine(l.ones, l.ones, 0, 1)
 	return l
 }
 
@@ -44,7 +42,8 @@ func (l *light) measure(previous, current *plane.Plane) bool {
 	darkest := darkestRow * float32(previous.Width)
 	for y := range l.gains {
 		a, b := vec.Sum(previous.Row(y)), vec.Sum(current.Row(y))
-		l.gains[y], before, after = gain(b, a, darkest), before+a, after+b
+		l.gains[y], l.means[y] = gain(b, a, darkest), a/float32(previous.Width)
+		before, after = before+a, after+b
 	}
 	if !l.mostRowsChanged() {
 		return false
@@ -73,12 +72,12 @@ func (l *light) fitRows(previous, current *plane.Plane) bool {
 	const rounds, inlier, quiet, beyondNoise = 3, 6, 0.3 * greyLevel, 0.5
 	weight := l.before
 	for range rounds {
-		l.subtract(previous, current)
-		vec.Mul(l.miss.Pix, l.miss.Pix, l.miss.Pix)
-		typical := l.median(l.miss)
-		if l.change(previous) <= beyondNoise*typical {
+		typical := l.typicalMiss(previous, current)
+		if !l.mostRowsChanged() || l.change() <= beyondNoise*typical {
 			return false
 		}
+		l.subtract(previous, current)
+		vec.Mul(l.miss.Pix, l.miss.Pix, l.miss.Pix)
 		vec.Inlier(weight.Pix, l.miss.Pix, previous.Pix, float32(inlier*typical)+quiet*quiet)
 		for y := range l.gains {
 			l.gains[y] = gain(vec.Dot(weight.Row(y), current.Row(y)), vec.Dot(weight.Row(y), previous.Row(y)), 0)
@@ -96,28 +95,26 @@ func (l *light) subtract(previous, current *plane.Plane) {
 }
 
 // step is how much a row's gain changes its mean.
-func (l *light) step(previous *plane.Plane, y int) float32 {
-	return (l.gains[y] - 1) * vec.Sum(previous.Row(y)) / float32(previous.Width)
-}
+func (l *light) step(y int) float32 { return (l.gains[y] - 1) * l.means[y] }
 
 // change is the mean of the rows' squared steps.
-func (l *light) change(previous *plane.Plane) (sum float32) {
+func (l *light) change() (sum float32) {
 	for y := range l.gains {
-		step := l.step(previous, y)
-		sum += float32(step * step)
+		sum += float32(l.step(y) * l.step(y))
 	}
 	return sum / float32(len(l.gains))
 }
 
-// median goes by a sparse sample.
-func (l *light) median(p *plane.Plane) float32 {
-	l.picked = l.picked[:0]
-	for y := 0; y < p.Height; y += 3 {
-		for x := 0; x < p.Width; x += 5 {
-			l.picked = append(l.picked, p.At(x, y))
+// typicalMiss is the median squared change that the gains leave, in a sparse sample.
+func (l *light) typicalMiss(previous, current *plane.Plane) float32 {
+	var h histogram
+	for y := 0; y < previous.Height; y += 3 {
+		for x := 0; x < previous.Width; x += 5 {
+			miss := current.At(x, y) - float32(l.gains[y]*previous.At(x, y))
+			h.add(miss*miss, 1)
 		}
 	}
-	return quantile(l.picked, l.ones, 0.5)
+	return h.quantile(0.5)
 }
 
 // texturesMoved tells rows that changed because the picture moved up or down. Under bands
@@ -132,7 +129,7 @@ func (l *light) texturesMoved(previous, current *plane.Plane) bool {
 		for _, slopes := range [...][]float32{l.before.Row(y), l.after.Row(y)} {
 			mean := vec.Sum(slopes) / float32(len(slopes))
 			vec.Affine(slopes, slopes, 1, -mean)
-			along += float32(l.step(previous, y)*mean) / float32(2*len(l.gains))
+			along += float32(l.step(y)*mean) / float32(2*len(l.gains))
 		}
 	}
 	l.before.Isolate()
@@ -143,7 +140,7 @@ func (l *light) texturesMoved(previous, current *plane.Plane) bool {
 		return true
 	}
 	rising := (vec.Dot(l.miss.Pix, a) + vec.Dot(l.miss.Pix, b)) / (2 * shared)
-	return rising*along > mostExplained*l.change(previous)
+	return rising*along > mostExplained*l.change()
 }
 
 // apply multiplies a frame by the gains, and leaves every level extended.

@@ -9,22 +9,35 @@ const (
 	bins     = 64 << (23 - binShift)
 )
 
-// quantile returns the value, to within a few percent, below which lies the given share
-// of the weight. It takes one pass, where sorting would cost more than the whole fit.
-func quantile(values, weights []float32, share float32) float32 {
-	var histogram [bins]float32
-	var total float32
-	for i, value := range values {
-		bin := int(int32(math.Float32bits(value))>>binShift) - firstBin
-		histogram[min(max(bin, 0), bins-1)] += weights[i]
-		total += weights[i]
-	}
-	left := share * total
-	for bin, weight := range histogram {
+// histogram finds quantiles of values from 0 up, to within a few percent. Sorting would cost
+// more than all that they are used for.
+type histogram struct {
+	weights [bins]float32
+	total   float32
+}
+
+func (h *histogram) add(value, weight float32) {
+	bin := int(int32(math.Float32bits(value))>>binShift) - firstBin
+	h.weights[min(max(bin, 0), bins-1)] += weight
+	h.total += weight
+}
+
+// quantile returns the value below which lies the given share of the weight.
+func (h *histogram) quantile(share float32) float32 {
+	left := float32(share * h.total)
+	for bin, weight := range &h.weights {
 		if weight > left {
 			return math.Float32frombits(uint32(firstBin+bin)<<binShift + uint32(left/weight*(1<<binShift)))
 		}
 		left -= weight
 	}
 	return 0
+}
+
+func quantile(values, weights []float32, share float32) float32 {
+	var h histogram
+	for i, value := range values {
+		h.add(value, weights[i])
+	}
+	return h.quantile(share)
 }

@@ -20,10 +20,10 @@ const referenceRate = 30
 // tiny keeps a divisor from being 0.
 const tiny = 1e-12
 
-// A picture has full contrast from this standard deviation up. Below it, what counts as
+// A picture has full contrast from this typicalDifference up. Below it, what counts as
 // faint shrinks in step, down to leastContrast, so a dark scene reads like a bright one.
 const (
-	fullContrast  = 0.08
+	fullContrast  = 0.06
 	leastContrast = 0.05
 )
 
@@ -108,11 +108,22 @@ func (s *scene) push(grid *Grid, follows bool) {
 	s.load(s.current[luminance], s.filmed)
 
 	if !s.isPaper() {
-		coarse := s.current[luminance][contrastLevel]
-		_, variance := coarse.Moments()
-		coarse.Extend()
-		s.contrast = min(max(vec.Sqrt(variance)/fullContrast, leastContrast), 1)
+		s.contrast = min(max(typicalDifference(s.current[luminance][contrastLevel])/fullContrast, leastContrast), 1)
 	}
+}
+
+// typicalDifference is the upper quartile of those between pixels some way apart. Unlike a
+// standard deviation, it is not one lamp's or one hot thing's.
+func typicalDifference(p *plane.Plane) float32 {
+	const apart, every = 3, 2
+	var h histogram
+	for y := apart; y < p.Height; y += every {
+		row, above := p.Row(y), p.Row(y-apart)
+		for x := apart; x < len(row); x += every {
+			h.add(vec.Abs(row[x]-above[x-apart]), 1)
+		}
+	}
+	return h.quantile(0.75)
 }
 
 func (s *scene) load(frame plane.Pyramid, filmed *plane.Plane) {
