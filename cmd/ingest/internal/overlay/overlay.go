@@ -26,15 +26,15 @@ func Fit(width, height, least, most int) *image.RGBA {
 	return image.NewRGBA(image.Rect(0, 0, even(width), even(height)))
 }
 
-// Draw fills dst, whatever its size, with the upright frame, its saliency map as a
-// yellow glow, and an arrow at each sample.
+// Draw fills dst, whatever its size, with the upright frame, a yellow glow where its saliency
+// is highest, and an arrow at each sample.
 func (o *Overlay) Draw(dst *image.RGBA, view pipeline.View) {
 	view.Frame.Upright(dst)
 	if len(view.Points) == 0 {
 		return
 	}
 	view.Analyzer.Saliency(&o.saliency)
-	glow(dst, &o.saliency)
+	glow(dst, &o.saliency, view.Message.Motion != nil && view.Message.Motion.Moving == 0)
 
 	if o.bank == nil {
 		o.bank = filters.Orthonormal() // the one bank whose outputs give a direction
@@ -49,28 +49,5 @@ func (o *Overlay) Draw(dst *image.RGBA, view pipeline.View) {
 		a := newArrow(point.X*scaleX, point.Y*scaleY, y[2]-y[3], -(y[2] + y[3]), unit, view.Message.Model)
 		a.fill(dst, &o.brush, 1.2*unit, 0)
 		a.fill(dst, &o.brush, 0, 0xff)
-	}
-}
-
-// glow tints each pixel by the saliency of its cell.
-func glow(dst *image.RGBA, m *saliency.Map) {
-	const strongest = 150 // of 256
-	tint := [3]int{255, 210, 0}
-	width, height := dst.Rect.Dx(), dst.Rect.Dy()
-	for row := range m.Height {
-		for column, value := range m.Values[row*m.Width:][:m.Width] {
-			alpha := int(strongest * math.Sqrt(float64(value)))
-			if alpha < 4 {
-				continue
-			}
-			for y := row * height / m.Height; y < (row+1)*height/m.Height; y++ {
-				for x := column * width / m.Width; x < (column+1)*width/m.Width; x++ {
-					pixel := dst.Pix[y*dst.Stride+4*x:][:3]
-					for i, old := range pixel {
-						pixel[i] = byte(int(old) + (tint[i]-int(old))*alpha>>8)
-					}
-				}
-			}
-		}
 	}
 }

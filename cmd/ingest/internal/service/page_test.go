@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
@@ -56,6 +57,38 @@ func (b *browser) seeNothingLive(notice string) {
 	b.expect(`$$(".fresh, .lit, .open").length`, "0")
 }
 
+func TestPageShowsWhatMoved(t *testing.T) {
+	const square = " -f lavfi -i color=gray:s=6x6:r=30:d=2,noise=alls=100:all_seed=7,scale=48:48 -filter_complex overlay=x=152*t-48:y=48"
+	_, still := startCamera(t, cameratest.Texture(256, 144))
+	_, pan := startCamera(t, cameratest.Drift(256, 144))
+	server, mover := startCamera(t, cameratest.Texture(256, 144)+square)
+	list := func(more string) string {
+		return fmt.Sprintf("cameras: [{name: mover, url: '%s'%s}, {name: still, url: '%s'}, {name: pan, url: '%s'}]", mover, more, still, pan)
+	}
+	service, b := watch(t, list(""))
+	b.see(".activity", `Moving right, \d+% of the picture;Quiet for at least \d+ s;The whole view is moving right`)
+	b.expect(`$$(".plot .moved").map((e) => e.getBBox().height > 20)`, "true,false,false")
+	b.expect(`$$(".ways").map((e) => e.firstChild?.className)`, "moved,,panned")
+	b.expect(`Math.abs(parseFloat($(".ways i").style.rotate)) < 0.3`, "true")
+	b.expect(`$$(".plot").map((e) => e.ariaLabel).join()`, `The last 10 min: Up to \d+% of the picture moved.*: Nothing moved.*`)
+
+	b.click(".features summary")
+	b.see(".lane", `(y[1-6]\s+-?\d\.\d\d;?){6}`)
+
+	// The time without frames stays hatched, and a new page has the history from before a reload.
+	server.Paused.Store(true)
+	b.see(".activity", "Nothing is being measured;.*")
+	time.Sleep(time.Second)
+	service.Reload(list(", regions: [{name: lane, y: 0.3, width: 1, height: 0.4}, {name: sky, width: 1, height: 0.1}]"))
+	service.WaitForLog("msg=reloaded")
+	server.Paused.Store(false)
+	b.do(chromedp.Reload())
+	b.click(`label:has([value="60"])`)
+	b.see("#camera-mover .times", `1 min ago\s+30 s ago\s+now`)
+	b.expect(`$(".measured").getAttribute("d")`, "(M[^M]+){2,}")
+	b.expect(`$(".plot .moved").getBBox().x <= $(".measured").getBBox().x + 2`, "true")
+}
+
 func TestPageClaimsNothingThatIsNotLive(t *testing.T) {
 	server, url := startCamera(t, cameratest.Drift(256, 144))
 	service, b := watch(t, fmt.Sprintf("cameras: [{name: door, url: '%s'}]", url))
@@ -83,6 +116,18 @@ func TestPageClaimsNothingThatIsNotLive(t *testing.T) {
 	b.expect(`(scrollTo(0, 1000), [scrollY > 100, $(".notice").getBoundingClientRect().top > 0, document.title])`, "true,true,The service does not answer.*")
 }
 
+func TestPageTellsAWrongPasswordFromNoAnswer(t *testing.T) {
+	needBrowser(t)
+	t.Setenv("KINESIX_PAGE_PASSWORD", "old")
+	first := cameratest.Serve(t, "cameras: []")
+	b := browse(t, strings.Replace(first.Page, "//", "//kinesix:old@", 1))
+	b.see("#summary", "No cameras")
+	first.Interrupt()
+	t.Setenv("KINESIX_PAGE_PASSWORD", "new")
+	cameratest.Serve(t, "cameras: []", "--listen", strings.Trim(strings.TrimPrefix(first.Page, "http:"), "/"))
+	b.see(".notice", "This browser is not signed in.*password.*")
+}
+
 func TestPageSaysWhyFramesAreNotStored(t *testing.T) {
 	_, url := startCamera(t, cameratest.Drift(256, 144))
 	broker := feedtest.StartServer(t)
@@ -95,7 +140,7 @@ func TestPageSaysWhyFramesAreNotStored(t *testing.T) {
 }
 
 func TestPageFollowsReloads(t *testing.T) {
-	_, url := startCamera(t, cameratest.Texture(256, 144))
+	server, url := startCamera(t, cameratest.Texture(256, 144))
 	list := func(names ...string) string {
 		text := "cameras:\n"
 		for _, name := range names {
@@ -116,6 +161,14 @@ func TestPageFollowsReloads(t *testing.T) {
 
 	service.Reload(list(long, "a*", "a+"))
 	b.see("#summary, .notice, h2", regexp.QuoteMeta("3 of 3 cameras up;"+long+";a*;a+"))
+
+	server.Paused.Store(true)
+	b.see("#summary", "0 of 3 cameras up")
+	for _, name := range []string{long, `a\*`} {
+		b.expect(`$("#summary").hash != location.hash`, "true")
+		b.click("#summary")
+		b.see(":target h2", name)
+	}
 
 	b.do(chromedp.EmulateViewport(320, 640))
 	b.expect(`$$("details").map((e) => e.open = true).length`, "6")
@@ -149,7 +202,7 @@ func TestHungCamerasDoNotHoldUpThePage(t *testing.T) {
 	}
 	b.see("#summary", "1 of 9 cameras up")
 	b.expect(`seen.filter((e) => e.name.endsWith("well/picture") && e.responseStatus == 200).length >= 5`, "true")
-	b.expect(`seen.filter((e) => !e.responseStatus || e.responseStatus >= 400).map((e) => e.name)`, "")
+	b.expect(`seen.filter((e) => e.name.endsWith("/picture") && ![200, 204, 304].includes(e.responseStatus)).map((e) => e.name)`, "")
 	const mostAtOnce = `Math.max(...seen.map((a) => seen.filter((b) => b.startTime <= a.startTime && a.startTime < b.responseEnd).length))`
 	b.expect(mostAtOnce, "[1-5]")
 }

@@ -15,10 +15,17 @@ const UP = ["live", "still"];
 const RECEIVING = [...UP, "behind", "damaged", "not_stored"];
 /** History is fetched for at least this long, so that "quiet" can say since when. */
 const LEAST_SPAN = 600;
+/** History that was fetched longer ago than this says nothing of the present. */
+const FOLLOWED_SECONDS = 5;
 
 /** @param {Status} status */
 export function isUp(status) {
   return UP.includes(status.state);
+}
+
+/** @param {Status} status */
+export function cardID(status) {
+  return `camera-${encodeURIComponent(status.source)}`;
 }
 
 /** One camera's part of the page. */
@@ -62,11 +69,10 @@ export class Card {
 
   /** @param {Status | null} status null if the service has not said */
   show(status) {
-    const wasReceiving = this.receiving;
     [this.status, this.current] = [status ?? this.status, Boolean(status)];
     const { name, state, error, width, height, address, source, bank } = this.status;
     const shown = status ? state : "unknown";
-    setAttributes(this.element, { "data-state": shown, "aria-label": name });
+    setAttributes(this.element, { id: cardID(this.status), "data-state": shown, "aria-label": name });
     setTexts(this.element, {
       h2: name,
       ".state": shown.replace("_", " "),
@@ -82,20 +88,13 @@ export class Card {
       ".source": source,
       ".bank": bank,
     });
-    if (!this.receiving) this.fadePicture();
-    if (wasReceiving !== this.receiving) this.drawPresent();
+    if (this.inView) this.drawPresent();
   }
 
   /** @param {boolean} inView */
   setInView(inView) {
     this.inView = inView;
-    if (!inView) this.fadePicture();
     this.drawPresent();
-  }
-
-  /** An old picture stays faint until a new one comes. */
-  fadePicture() {
-    this.frame.classList.remove("fresh");
   }
 
   async updatePicture() {
@@ -110,7 +109,7 @@ export class Card {
       this.pictureTag = response.headers.get("ETag") ?? "";
       part(this.element, ".draw").removeAttribute("disabled");
     }
-    this.frame.classList.toggle("fresh", this.receiving && response.status !== 204);
+    this.frame.classList.toggle("fresh", this.inView && this.receiving && response.status !== 204);
   }
 
   /** @param {number} span in seconds */
@@ -133,7 +132,10 @@ export class Card {
     const recent = await (await get(`${this.path}/history?seconds=${seconds}`)).json();
     const first = Math.floor(recent.now) - seconds;
     recent.seconds.unshift(...this.recent.seconds.filter(({ time }) => time < first && time > recent.now - span - 2));
+    const wasPaper = this.paper;
     [this.recent, this.fetched] = [recent, { at: Date.now(), span }];
+    this.element.classList.toggle("paper", this.paper);
+    if (this.paper && !wasPaper) this.featurePanel.open = true; // it has nothing else to show
   }
 
   async fetchShapes() {
@@ -155,12 +157,13 @@ export class Card {
   /** Draws all that speaks of this moment. It says nothing of a camera that the page is not following. */
   drawPresent() {
     const { seconds, events = [], label } = this.recent;
-    const followed = this.inView && this.now - this.recent.now < 3 && this.fetched.span > 0;
+    const followed = this.inView && this.now - this.recent.now < FOLLOWED_SECONDS && this.fetched.span > 0;
     const watching = followed && this.receiving;
-    let [kind, text] = activity(watching ? seconds : [], this.now, 1 / Math.max(this.status.fps, 0.1));
-    if (!this.current) text = "Not known";
+    if (!watching) this.frame.classList.remove("fresh"); // an old picture stays faint until a new one comes
+    let [kind, text] = activity(watching ? seconds : [], this.recent.now, 1 / Math.max(this.status.fps, 0.1));
+    if (this.inView && !this.current) text = "Not known";
     else if (!followed) text = "…";
-    else if (watching && this.paper) text = "The paper model gives only the six features";
+    else if (watching && this.paper) text = "The paper model gives only features";
     setAttributes(this.element, { "data-activity": kind });
     const probability = label?.probability === undefined ? "" : ` · ${percent(label.probability)}`;
     setTexts(this.element, { ".activity": text, ".label": watching && label ? label.label + probability : "" });

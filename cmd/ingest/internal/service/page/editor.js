@@ -10,7 +10,6 @@ const PURPOSES = {
   regions: "A region gets its own figures and events.",
   masks: "Whatever happens under a mask is ignored.",
 };
-const KEYBOARD = "With the keyboard, the arrow keys aim (faster with Shift) and Enter places a corner.";
 
 /** @type {HTMLDialogElement} */
 const dialog = part(document, "#editor");
@@ -57,15 +56,15 @@ function regions() {
 function describe() {
   const list = /** @type {"regions" | "masks"} */ (control("[name=list]:checked").value);
   const [shape, name, named] = [sketch.shape, control("[name=name]").value.trim(), list === "regions"];
-  const how = sketch.polygon ? "Click each of its corners on the picture." : "Drag across the picture.";
-  const problem = shape ? shapeProblem(shape) || (named ? nameProblem(name, regions()) : "") : how;
+  const problem = shape ? shapeProblem(shape) || (named ? nameProblem(name, regions()) : "") : "Its YAML will appear here.";
   output.value = shape && !problem ? toYAML(list, named ? { name, ...shape } : shape) : "";
   part(dialog, ".named").hidden = !named;
   control("[name=copy]").disabled = !output.value;
   setTexts(dialog, {
-    "#editor-help": `${PURPOSES[list]} ${KEYBOARD}`,
+    ".purpose": PURPOSES[list],
+    ".how": sketch.polygon ? "Click each of its corners." : "Drag across the picture.",
     ".next": problem || `Paste this below the camera's url in the list of cameras. If it has “${list}:” already, add only the last line there. ` +
-      "Then send ingest serve a SIGHUP, or run systemctl reload kinesix.",
+      "Then reload the service with SIGHUP, or restart it.",
     ".copied": "",
   });
 }

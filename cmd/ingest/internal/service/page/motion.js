@@ -63,7 +63,7 @@ export function activity(seconds, now, step) {
 
   let first = seconds.length - 1;
   const joined = () => first > 0 && seconds[first].time - seconds[first - 1].time <= Math.max(1, Math.round(step + 0.4));
-  while (joined() && !heading([seconds[first - 1]])) first--;
+  while (joined() && !moved(seconds[first - 1]) && !panned(seconds[first - 1])) first--;
   const quiet = duration(now - seconds[first].time);
   if (!joined()) return ["quiet", `Quiet for at least ${quiet}`];
   return ["quiet", `Quiet for ${quiet}, after moving ${headingInWords(seconds.slice(Math.max(0, first - 3), first))}`];

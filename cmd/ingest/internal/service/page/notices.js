@@ -1,8 +1,8 @@
 // The header, which stays in sight and says what is wrong for as long as it is.
 
 import { Refusal } from "./api.js";
-import { isUp } from "./card.js";
-import { part, setRows, setTexts } from "./dom.js";
+import { cardID, isUp } from "./card.js";
+import { part, setAttributes, setRows, setTexts } from "./dom.js";
 import { clock } from "./words.js";
 
 /** @typedef {{title: string, advice: string, reason?: string, mild?: boolean}} Notice */
@@ -14,11 +14,14 @@ let answered = null;
  * @param {string} summary
  * @param {"" | "good" | "wary" | "bad"} mood
  * @param {Notice[]} notices
+ * @param {string[]} links to the cameras that are not up. The summary leads to each in turn.
  */
-function show(summary, mood, notices) {
+function show(summary, mood, notices, links = []) {
   const trouble = notices[0]?.title ?? (mood === "wary" ? summary : "");
   setTexts(document, { "#summary": summary, title: `${trouble && `${trouble} – `}Kinesix cameras` });
-  part(document, "#summary").className = mood;
+  const link = setAttributes(part(document, "#summary"), { class: mood });
+  if (links.length) setAttributes(link, { href: links[(links.indexOf(location.hash) + 1) % links.length] });
+  else link.removeAttribute("href");
   setRows(part(document, "#notices"), "notice", notices, (row, { title, advice, reason = "", mild = false }) => {
     row.classList.toggle("mild", mild);
     setTexts(row, { strong: `${title}.`, span: advice, samp: reason });
@@ -36,9 +39,10 @@ export function showHealth({ broker, store_error, reload_error, cameras }) {
     const advice = "The cameras, masks and regions are as they were. Correct the file and reload it.";
     notices.push({ title: "The last reload was refused", advice, reason: reload_error, mild: true });
   }
-  const up = cameras.filter(isUp).length;
+  const links = cameras.filter((status) => !isUp(status)).map((status) => `#${cardID(status)}`);
+  const up = cameras.length - links.length;
   const summary = cameras.length ? `${up} of ${cameras.length} ${cameras.length > 1 ? "cameras" : "camera"} up` : "No cameras";
-  show(summary, failing ? "bad" : reload_error || up < cameras.length ? "wary" : "good", notices);
+  show(summary, failing ? "bad" : reload_error || links.length ? "wary" : "good", notices, links);
 }
 
 /** @param {unknown} error why the service's health could not be had */

@@ -9,10 +9,13 @@ export function way(vx, vy) {
   return WAYS[(Math.round((4 * Math.atan2(vy, vx)) / Math.PI) + 8) % 8];
 }
 
-/** @param {number} seconds */
+/**
+ * Gives whole units, rounded down but never to 0.
+ * @param {number} seconds
+ */
 export function duration(seconds) {
-  if (seconds < 90) return `${Math.max(1, Math.round(seconds))} s`;
-  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+  if (seconds < 60) return `${Math.max(1, Math.floor(seconds))} s`;
+  return seconds < 7200 ? `${Math.floor(seconds / 60)} min` : `${Math.floor(seconds / 3600)} h`;
 }
 
 /** @param {number} seconds */
