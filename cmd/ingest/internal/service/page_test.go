@@ -87,6 +87,9 @@ func TestPageShowsWhatMoved(t *testing.T) {
 	b.see("#camera-mover .times", `1 min ago\s+30 s ago\s+now`)
 	b.expect(`$(".measured").getAttribute("d")`, "(M[^M]+){2,}")
 	b.expect(`$(".plot .moved").getBBox().x <= $(".measured").getBBox().x + 2`, "true")
+	b.see(".open .where", "Whole picture;lane")
+	b.see(".lit .tag", "lane")
+	b.see(".events li:last-child", `\d\d.\d\d.\d\d\s+Whole picture\s+right\s+\d+ s`)
 }
 
 func TestPageClaimsNothingThatIsNotLive(t *testing.T) {

@@ -169,6 +169,6 @@ export class Card {
     setTexts(this.element, { ".activity": text, ".label": watching && label ? label.label + probability : "" });
     drawEvents(part(this.element, ".events"), events, watching);
     const open = events.filter((event) => watching && event.type === "start");
-    lightRegions(part(this.frame, ".shapes"), open.map((event) => event.region));
+    lightRegions(part(this.frame, ".shapes"), new Set(open.map((event) => event.region)));
   }
 }

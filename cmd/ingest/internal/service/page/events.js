@@ -1,22 +1,25 @@
-import { part, setAttributes, setRows, setTexts } from "./dom.js";
+import { setRows, setTexts } from "./dom.js";
 import { clock, duration, way } from "./words.js";
 
+const MOST_ROWS = 50;
+
 /**
- * Lists a camera's events, newest first.
+ * Lists a camera's events: those that are going on, with the whole picture's first, and then the latest to have ended.
  * @param {HTMLElement} list
  * @param {import("./types.js").Event[]} events oldest first
  * @param {boolean} watching whether frames are known to be coming. If not, no event is said to be going on.
  */
 export function drawEvents(list, events, watching) {
-  setRows(list, "event", [...events].reverse(), (row, event) => {
-    const open = event.type === "start";
-    row.classList.toggle("open", open && watching);
-    setAttributes(part(row, "time"), { datetime: event.wall });
+  const open = events.filter(({ type }) => type === "start").sort((a, b) => Number(!b.region) - Number(!a.region));
+  const ended = events.filter(({ type }) => type === "end").reverse();
+  setRows(list, "event", [...open, ...ended].slice(0, MOST_ROWS), (row, event) => {
+    const over = event.type === "end"; // until then, its figures are only those of its first moment
+    row.classList.toggle("open", !over && watching);
     setTexts(row, {
-      time: clock(new Date(event.wall)),
+      ".when": clock(new Date(event.wall)),
       ".where": event.region || "Whole picture",
-      ".way": event.vx || event.vy ? way(event.vx, event.vy) : "",
-      ".length": open && watching ? "now" : duration(event.end - event.start) + (open ? "+" : ""),
+      ".way": over && (event.vx || event.vy) ? way(event.vx, event.vy) : "",
+      ".length": over ? duration(event.end - event.start) : watching ? "now" : "?",
     });
   });
 }

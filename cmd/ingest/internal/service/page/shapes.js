@@ -70,10 +70,10 @@ export async function drawShapes(layer, { masks, regions, cells }) {
 /**
  * Lights up the regions in which something is moving.
  * @param {HTMLElement} layer
- * @param {(string | undefined)[]} names
+ * @param {Set<string | undefined>} names
  */
 export function lightRegions(layer, names) {
   for (const element of /** @type {Iterable<HTMLElement>} */ (layer.querySelectorAll(".region, .cell"))) {
-    element.classList.toggle("lit", names.includes(element.dataset.name));
+    element.classList.toggle("lit", names.has(element.dataset.name));
   }
 }
