@@ -17,17 +17,17 @@ type Writer struct {
 // Create starts a clip of the given size. H.264 needs even sides, so an odd last row or
 // column is left out.
 func Create(path string, width, height int, framesPerSecond float64) (*Writer, error) {
-	return create(path, width, height, framesPerSecond, "superfast")
+	return create(path, width, height, framesPerSecond, false)
 }
 
-// CreateDraft is Create at half the cost, for a larger file.
+// CreateDraft is Create at half the cost, for a rougher picture.
 func CreateDraft(path string, width, height int, framesPerSecond float64) (*Writer, error) {
-	return create(path, width, height, framesPerSecond, "ultrafast")
+	return create(path, width, height, framesPerSecond, true)
 }
 
-func create(path string, width, height int, rate float64, preset string) (*Writer, error) {
+func create(path string, width, height int, rate float64, draft bool) (*Writer, error) {
 	threads := newSettings(nil).threadsOf(&libav.Stream{Width: width, Height: height})
-	encoder, err := libav.NewEncoder(path, width&^1, height&^1, rate, min(threads, 2), preset)
+	encoder, err := libav.NewEncoder(path, width&^1, height&^1, rate, min(threads, 2), draft)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %dx%d H.264: %w", width, height, err)
 	}

@@ -3,7 +3,7 @@
 #include "shim.h"
 #include "vector.h"
 
-int kx_encoder_open(kx_encoder *e, const char *url, int width, int height, double rate, int threads, const char *preset) {
+int kx_encoder_open(kx_encoder *e, const char *url, int width, int height, double rate, int threads, int draft) {
     const AVCodec *kind = avcodec_find_encoder(AV_CODEC_ID_H264);
     if (!kind) return AVERROR_ENCODER_NOT_FOUND;
     int code = avformat_alloc_output_context2(&e->muxer, NULL, "mp4", url);
@@ -15,7 +15,8 @@ int kx_encoder_open(kx_encoder *e, const char *url, int width, int height, doubl
     c->colorspace = AVCOL_SPC_SMPTE170M; // a player would guess BT.709 for a large picture
     c->framerate = av_d2q(rate, 1 << 20), c->time_base = av_inv_q(c->framerate);
     c->thread_count = threads, c->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    av_opt_set(c, "preset", preset, AV_OPT_SEARCH_CHILDREN);
+    av_opt_set(c, "preset", draft ? "ultrafast" : "superfast", AV_OPT_SEARCH_CHILDREN);
+    if (draft) av_opt_set(c, "crf", "28", AV_OPT_SEARCH_CHILDREN);
     AVStream *stream = avformat_new_stream(e->muxer, NULL);
     if (!stream) return AVERROR(ENOMEM);
     stream->time_base = c->time_base;

@@ -17,14 +17,16 @@ type Encoder struct {
 	log Log
 }
 
-// NewEncoder takes even sides, and one of x264's presets.
-func NewEncoder(path string, width, height int, rate float64, threads int, preset string) (*Encoder, error) {
+// NewEncoder takes even sides. A draft puts speed before quality.
+func NewEncoder(path string, width, height int, rate float64, threads int, draft bool) (*Encoder, error) {
 	e := &Encoder{c: (*C.kx_encoder)(C.av_mallocz(C.sizeof_kx_encoder)), log: newLog(0)}
-	url, name := C.CString("file:"+path), C.CString(preset)
+	url, quick := C.CString("file:"+path), C.int(0)
 	defer C.free(unsafe.Pointer(url))
-	defer C.free(unsafe.Pointer(name))
+	if draft {
+		quick = 1
+	}
 	err := e.do(func() C.int {
-		return C.kx_encoder_open(e.c, url, C.int(width), C.int(height), C.double(rate), C.int(threads), name)
+		return C.kx_encoder_open(e.c, url, C.int(width), C.int(height), C.double(rate), C.int(threads), quick)
 	})
 	if err != nil {
 		e.free()

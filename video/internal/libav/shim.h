@@ -55,7 +55,7 @@ typedef struct {
     int64_t frames;
 } kx_encoder;
 
-int kx_encoder_open(kx_encoder *e, const char *url, int width, int height, double rate, int threads, const char *preset);
+int kx_encoder_open(kx_encoder *e, const char *url, int width, int height, double rate, int threads, int draft);
 int kx_encoder_write(kx_encoder *e, const uint8_t *rgba, int stride);
 int kx_encoder_finish(kx_encoder *e);
 void kx_encoder_free(kx_encoder *e);
