@@ -105,7 +105,7 @@ func (a *Analyzer) Next(grid *Grid) Change {
 func (a *Analyzer) resize(grid *Grid) {
 	a.width, a.height = grid.width, grid.height
 	a.scene = newScene(grid.planes[luminance], a.config)
-	a.mapper = newMapper(a.scene.previous, a.scene.scaler, a.config.Map)
+	a.mapper = newMapper(a.scene, a.config.Map)
 	a.watcher, a.field = watcher{}, field{}
 	a.scene.previous[mapLevel].Allocate(&a.watcher.difference, &a.field.u, &a.field.v, &a.field.speed)
 }

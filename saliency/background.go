@@ -78,11 +78,15 @@ func newBackground(like *plane.Plane) *background {
 			v.prior = append(v.prior, middleVote+float32((1-middleVote)*outward))
 		}
 	}
+	for len(v.prior)%wholeSum != 0 { // voters without a vote fill the last vector
+		v.prior = append(v.prior, 0)
+		v.places.add(0, 0, 4)
+	}
 	for _, list := range []*[]float32{
 		&v.u, &v.v, &v.xx, &v.xy, &v.yy, &v.size, &v.misfit, &v.inside, &v.moved,
 		&v.preferences, &v.vote, &v.say, &v.miss, &v.restMiss, &v.a, &v.b, &v.c, &v.p, &v.q,
 	} {
-		*list = make([]float32, len(v.at))
+		*list = make([]float32, len(v.prior))
 	}
 	return b
 }
@@ -107,10 +111,12 @@ func (v *voters) pick(dst []float32, p *plane.Plane) {
 
 // weigh reads the flow at the voters, whose misfit and inside have been picked.
 func (v *voters) weigh(f *flow, moved *plane.Plane, noise float32) {
-	for i, at := range v.at {
-		v.u[i], v.v[i], v.moved[i] = f.u.Pix[at], f.v.Pix[at], moved.Pix[at]
-		v.xx[i], v.xy[i], v.yy[i] = f.xx.Pix[at], f.xy.Pix[at], f.yy.Pix[at]
-	}
+	v.pick(v.u, f.u)
+	v.pick(v.v, f.v)
+	v.pick(v.xx, f.xx)
+	v.pick(v.xy, f.xy)
+	v.pick(v.yy, f.yy)
+	v.pick(v.moved, moved)
 	vec.Combine(v.size, v.xx, v.yy, 1, 1)
 	// Noise has gradients too, and they agree with any velocity that the search starts from.
 	genuine := v.say
@@ -157,11 +163,11 @@ func (b *background) refit(count int, spread float32) polynomial {
 func (b *background) fit(noise float32) {
 	var model polynomial
 	spread := b.compare(&model, leastShare)
-	copy(b.restMiss, b.miss)
-	if b.atRest(noise) {
+	if spread < leastSpread*leastSpread { // as with most cameras, most of the time
 		b.rest()
 		return
 	}
+	copy(b.restMiss, b.miss)
 
 	// Start from what explains the most: rest, a plain shift, or the last step's motion.
 	const unlimited, closest = 1e3, 0.25
@@ -185,14 +191,6 @@ func (b *background) fit(noise float32) {
 		b.pixels.addTo(b.u.Pix, &model[0], 1)
 		b.pixels.addTo(b.v.Pix, &model[1], 1)
 	}
-}
-
-// atRest saves the fit where not even a perfect model would have the support.
-func (v *voters) atRest(noise float32) bool {
-	clear(v.miss)
-	most := v.preference(noise)
-	copy(v.miss, v.restMiss)
-	return most < 2*leastSupport
 }
 
 // preference is the mean over the voters of how much less each misses the model than rest,

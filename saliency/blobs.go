@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kinesix/kinesix/internal/kernel/plane"
+	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // run is a stretch of one row.
@@ -42,9 +43,9 @@ func (b *blobs) find(p *plane.Plane, threshold float32) {
 	above := 0 // the first run that may touch the next one
 	for y := range p.Height {
 		row := p.Row(y)
-		for x := 0; x < len(row); x++ {
-			if row[x] <= threshold {
-				continue
+		for x := 0; ; {
+			if x += vec.FirstAbove(row[x:], threshold); x == len(row) {
+				break
 			}
 			r := run{y: y, left: x, blob: len(b.runs)}
 			for x < len(row) && row[x] > threshold {
@@ -86,8 +87,11 @@ func (b *blobs) first(i int) int {
 	return i
 }
 
-// sum adds up a plane along the run. Most runs are too short for vec.Sum to pay.
+// sum adds up a plane along the run.
 func (r run) sum(p *plane.Plane) (total float32) {
+	if r.right-r.left >= wholeSum {
+		return vec.Sum(r.of(p))
+	}
 	for _, value := range r.of(p) {
 		total += value
 	}

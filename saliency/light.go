@@ -23,10 +23,9 @@ type light struct {
 	miss, before, after *plane.Plane
 }
 
-func newLight(like *plane.Plane) *light {
-	l := &light{gains: make([]float32, like.Height), means: make([]float32, like.Height)}
-	like.Allocate(&l.miss, &l.before, &l.after)
-	return l
+// newLight borrows planes of the flow, which is measured later.
+func newLight(f *flow) *light {
+	return &light{make([]float32, f.u.Height), make([]float32, f.u.Height), f.p, f.q, f.r}
 }
 
 func gain(after, before, least float32) float32 {

@@ -35,7 +35,8 @@ type mapper struct {
 	moving   *plane.Plane
 }
 
-func newMapper(like plane.Pyramid, scaler *plane.Scaler, config MapConfig) *mapper {
+func newMapper(s *scene, config MapConfig) *mapper {
+	like, scaler := s.previous, s.scaler
 	used := slices.Clone(config.Centres)
 	for _, centre := range config.Centres {
 		for _, offset := range config.Surrounds {
@@ -45,7 +46,7 @@ func newMapper(like plane.Pyramid, scaler *plane.Scaler, config MapConfig) *mapp
 	slices.Sort(used)
 	return &mapper{
 		config: config, scaler: scaler, used: slices.Compact(used),
-		contrast: newContrast(like, scaler, config), standout: newStandout(like),
+		contrast: newContrast(like, scaler, config), standout: newStandout(s),
 		feature: like.Like(), sum: like[:contrastLevel+1].Like(), moving: like[mapLevel].Like(),
 	}
 }

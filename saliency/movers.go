@@ -45,9 +45,10 @@ const (
 
 // movers finds what moves against the background by more than noise explains.
 type movers struct {
-	found  *blobs
-	moving *plane.Plane // 1 in them, and 0 elsewhere
-	u, v   *plane.Plane // the velocity against the background, noise and all
+	found   *blobs
+	moving  *plane.Plane // 1 in them, and 0 elsewhere
+	u, v    *plane.Plane // the velocity against the background, noise and all
+	resting bool         // all three are 0
 
 	misfit, noise  *plane.Plane // the change that the velocity leaves unexplained: near, and pooled
 	change, around *plane.Plane // the change that the background does not explain: near, and pooled
@@ -62,10 +63,12 @@ type movers struct {
 	energy, trace, bar, score, scratch *plane.Plane
 }
 
-func newMovers(like *plane.Plane) *movers {
-	m := &movers{found: newBlobs(like)}
-	like.Allocate(&m.moving, &m.u, &m.v, &m.misfit, &m.noise, &m.change, &m.around,
-		&m.sumU, &m.sumV, &m.head, &m.energy, &m.trace, &m.bar, &m.score, &m.scratch, &m.slip)
+// newMovers borrows the planes that the flow has finished with. They are in the processor's
+// cache, and a frame's work is mostly a matter of how many planes it touches.
+func newMovers(f *flow) *movers {
+	like := f.u
+	m := &movers{found: newBlobs(like), energy: f.before, trace: f.after, bar: f.r, scratch: f.scratch, score: f.drop, change: f.gx, around: f.gy}
+	like.Allocate(&m.moving, &m.u, &m.v, &m.misfit, &m.noise, &m.sumU, &m.sumV, &m.head, &m.slip)
 	for y := range like.Height {
 		for x := range like.Width {
 			outward := max(1-float32(min(x, y, like.Width-1-x, like.Height-1-y))/rim, 0)
@@ -80,6 +83,10 @@ func (m *movers) any() bool { return len(m.found.runs) > 0 }
 
 // rest makes this a step in which nothing moved.
 func (m *movers) rest() {
+	if m.resting {
+		return
+	}
+	m.resting = true
 	m.found.reset()
 	for _, p := range [...]*plane.Plane{m.moving, m.u, m.v} {
 		clear(p.Pix)
@@ -106,13 +113,13 @@ func (m *movers) skipped(previous, current *plane.Plane, floor, contrast float32
 func (m *movers) measureMisfit(f *flow) {
 	vec.Misfit(m.misfit.Pix, f.gx.Pix, f.gy.Pix, f.u.Pix, f.v.Pix, f.drop.Pix)
 	m.misfit.Blur(plane.Binomial3, m.scratch)
-	copy(m.noise.Pix, m.misfit.Pix)
-	m.noise.Blur(plane.Binomial9, m.scratch)
+	m.noise.SetBlurred(m.misfit, plane.Binomial9, m.scratch)
 }
 
 // find scores each pixel by the worst of its tests, 1 being a pass, and keeps the blobs
 // that pass well.
 func (m *movers) find(s *scene) {
+	m.resting = false
 	f, b, floor := s.tracker.flows[mapLevel], s.background, s.noise.floor()
 	vec.Combine(m.u.Pix, f.u.Pix, b.u.Pix, 1, -1)
 	vec.Combine(m.v.Pix, f.v.Pix, b.v.Pix, 1, -1)
@@ -189,8 +196,7 @@ func (m *movers) measureChange(s *scene) {
 	}
 	vec.AbsDiff(m.change.Pix, previous.Pix, s.current[luminance][mapLevel].Pix)
 	m.change.Blur(plane.Binomial3, m.scratch)
-	copy(m.around.Pix, m.change.Pix)
-	m.around.Blur(plane.Binomial9, m.scratch)
+	m.around.SetBlurred(m.change, plane.Binomial9, m.scratch)
 	m.around.Blur(plane.Binomial9, m.scratch)
 }
 

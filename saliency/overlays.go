@@ -108,7 +108,7 @@ func (o *overlays) check(current *plane.Plane) {
 	now := o.grown.Pix
 	vec.Ratio(now, o.expected[mapLevel].Pix, o.actual[mapLevel].Pix, 0, pinnedRatio, pinnedChange*pinnedChange)
 	vec.Affine(now, now, 1, -0.5)
-	vec.Clamp(now, now, 0, 1)
+	vec.Clamp(now, now, tiny, 1)
 	o.checks++
 	rate := 1 / float32(min(o.checks, checksAveraged))
 	vec.Combine(o.pinned.Pix, o.pinned.Pix, now, 1-rate, rate)

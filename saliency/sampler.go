@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/kinesix/kinesix/internal/kernel/plane"
-	"github.com/kinesix/kinesix/internal/kernel/vec"
 )
 
 // sampler draws cells with probability proportional to a map.
@@ -34,7 +33,7 @@ func (s *sampler) lay(m *plane.Plane, movers []run) (total float64) {
 	}
 	s.mass = s.mass[:0]
 	for i, r := range s.line {
-		s.mass = append(s.mass, float64(vec.Sum(r.of(m))))
+		s.mass = append(s.mass, float64(r.sum(m)))
 		total += s.mass[i]
 	}
 	return total

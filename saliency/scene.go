@@ -17,6 +17,9 @@ const (
 // referenceRate is the frame rate to which responses are scaled.
 const referenceRate = 30
 
+// wholeSum is how many values package vec adds up at a time. It takes any others one by one.
+const wholeSum = 32
+
 // tiny keeps a divisor from being 0.
 const tiny = 1e-12
 
@@ -32,7 +35,8 @@ type scene struct {
 	config MotionConfig
 	scaler *plane.Scaler
 
-	filmed, filmedBefore *plane.Plane // the luminance, before anything is hidden
+	filmed, filmedBefore *plane.Plane    // the luminance, before anything is hidden
+	painted              [2]*plane.Plane // the same two, after
 	bars                 bars
 	cover                *cover
 	covered              int // the cover's revision in the frames
@@ -61,11 +65,12 @@ func newScene(grid *plane.Plane, config Config) *scene {
 	for i := range s.current {
 		s.current[i] = s.previous.Like()
 	}
+	s.painted = [2]*plane.Plane{s.current[luminance][0], s.previous[0]}
 	s.scaler = plane.NewScaler(s.previous)
 	s.cover = newCover(s.previous, s.scaler, config.Masks)
 	s.tracker = newTracker(grid, s.scaler, config.Motion)
-	like := s.previous[mapLevel]
-	s.light, s.background, s.movers = newLight(like), newBackground(like), newMovers(like)
+	f := s.tracker.flows[mapLevel]
+	s.light, s.background, s.movers = newLight(f), newBackground(f.u), newMovers(f)
 	s.sleeper = newSleeper(s.previous[contrastLevel])
 	if config.Motion.Model == ModelPaper {
 		s.reichardt = newReichardt(s.previous)
@@ -88,6 +93,7 @@ func (s *scene) push(grid *Grid, follows bool) {
 	for i := redGreen; i < components; i++ {
 		s.current[i][0], grid.planes[i] = grid.planes[i], s.current[i][0]
 	}
+	s.painted[0], s.painted[1] = s.painted[1], s.painted[0]
 	s.tracker.advance()
 	s.coloured, s.tracked, s.contrast = false, false, 1
 
@@ -103,9 +109,9 @@ func (s *scene) push(grid *Grid, follows bool) {
 		if s.cover.hides {
 			s.tracker.weights = s.cover.weights
 		}
-		s.load(s.previous, s.filmedBefore)
+		s.load(s.previous, s.filmedBefore, s.painted[1])
 	}
-	s.load(s.current[luminance], s.filmed)
+	s.load(s.current[luminance], s.filmed, s.painted[0])
 
 	if !s.isPaper() {
 		s.contrast = min(max(typicalDifference(s.current[luminance][contrastLevel])/fullContrast, leastContrast), 1)
@@ -126,8 +132,12 @@ func typicalDifference(p *plane.Plane) float32 {
 	return h.quantile(0.75)
 }
 
-func (s *scene) load(frame plane.Pyramid, filmed *plane.Plane) {
-	copy(frame[0].Pix, filmed.Pix)
+// load builds a frame on the filmed plane itself, unless some of it must be painted over.
+func (s *scene) load(frame plane.Pyramid, filmed, painted *plane.Plane) {
+	if frame[0] = filmed; s.cover.hides {
+		frame[0] = painted
+		copy(painted.Pix, filmed.Pix)
+	}
 	s.cover.build(frame)
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/kinesix/kinesix/internal/testkit/scene"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/saliency"
@@ -263,4 +265,35 @@ func TestOneSourceLeavesNoTraceInTheNext(t *testing.T) {
 			t.Fatalf("frame %d: %+v, want %+v", i, got.amount, want.amount)
 		}
 	}
+}
+
+// Whatever follows whatever, at any size, every number is finite and in its range.
+func TestAnyFootageGivesSaneNumbers(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		config := presets["default"]
+		config.Grid = rapid.IntRange(saliency.MinGrid, 50).Draw(r, "grid")
+		if rapid.Bool().Draw(r, "masked") {
+			config.Masks = []saliency.Mask{{Width: rapid.Float64Range(0.1, 1).Draw(r, "mask"), Height: 1}}
+		}
+		s := film(14, ground(1, rapid.Float64Range(-1, 1).Draw(r, "pan"), 0), ball(0, 0, 0.3, 0.1))
+		s.Width, s.Height = rapid.IntRange(1, 60).Draw(r, "width"), rapid.IntRange(1, 60).Draw(r, "height")
+		gains := rapid.SliceOfN(rapid.SampledFrom([]float64{1, 1, 1, 1, 0, 0.01, 1.1, 9}), s.Frames, s.Frames).Draw(r, "gains")
+		bars := framed(image.Rect(rapid.IntRange(0, 20).Draw(r, "bar"), 0, 99, 99), 0)
+		v := newViewer(t, config)
+		for i, frame := range filmed(s, lit(func(frame, _ int) float64 { return gains[frame] }), bars) {
+			if rapid.IntRange(0, 9).Draw(r, "skip") == 9 {
+				v.Skip()
+			}
+			got := v.read(frame, i)
+			a, b := got.amount, got.background
+			values := []float32{a.Speed, a.VX, a.VY, b.VX, b.VY, b.Zoom, b.Roll}
+			for _, p := range got.points {
+				values = append(append(values, p.VX, p.VY, 1/p.Saliency/1e30), p.Channels[:]...)
+			}
+			wild := slices.ContainsFunc(values, func(x float32) bool { return !(math.Abs(float64(x)) < 1e6) })
+			if wild || !(a.Moving >= 0 && a.Moving <= 1) || a.Speed < 0 {
+				r.Fatalf("frame %d: %+v", i, got)
+			}
+		}
+	})
 }

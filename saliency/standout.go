@@ -49,10 +49,11 @@ type standout struct {
 	heading     plane.Pyramid
 }
 
-func newStandout(like plane.Pyramid) *standout {
-	s := &standout{heading: like[:headingLevel+1].Like()}
-	like[mapLevel].Allocate(&s.trust, &s.a, &s.b)
-	return s
+// newStandout borrows the planes that the movers have finished with.
+func newStandout(s *scene) *standout {
+	heading := s.previous[:headingLevel+1].Like()
+	heading[mapLevel] = s.movers.score
+	return &standout{trust: s.movers.energy, a: s.movers.trace, b: s.movers.bar, heading: heading}
 }
 
 // draw fills dst, from 0 to 1, for a step with motion.
@@ -123,8 +124,7 @@ func (s *standout) evenHills(dst *plane.Plane, share float32) {
 // around it.
 func (s *standout) preferReliable(dst *plane.Plane, sc *scene) {
 	m := sc.movers
-	copy(s.b.Pix, s.trust.Pix)
-	s.b.Blur(plane.Binomial5, s.a)
+	s.b.SetBlurred(s.trust, plane.Binomial5, s.a)
 	vec.Affine(s.b.Pix, s.b.Pix, 1, leastTrust)
 	vec.Mul(dst.Pix, dst.Pix, s.b.Pix)
 

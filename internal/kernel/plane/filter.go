@@ -23,16 +23,25 @@ func binomial(length int) []float32 {
 // plane has p's size.
 func (p *Plane) Blur(taps []float32, scratch *Plane) { p.BlurRows(0, p.Height, taps, scratch) }
 
+// SetBlurred sets p to what Blur would make of src.
+func (p *Plane) SetBlurred(src *Plane, taps []float32, scratch *Plane) {
+	p.blur(src, 0, p.Height, taps, scratch)
+}
+
 // BlurRows is Blur for the rows from top up to bottom. The others stay as they are.
 func (p *Plane) BlurRows(top, bottom int, taps []float32, scratch *Plane) {
+	p.blur(p, top, bottom, taps, scratch)
+}
+
+func (p *Plane) blur(src *Plane, top, bottom int, taps []float32, scratch *Plane) {
 	radius, count := len(taps)/2, (bottom-top)*p.Stride
 	if top < radius {
-		clear(p.from(0, -radius)[:radius*p.Stride])
+		clear(src.from(0, -radius)[:radius*p.Stride])
 	}
 	if bottom+radius > p.Height {
-		clear(p.from(0, p.Height)[:radius*p.Stride])
+		clear(src.from(0, p.Height)[:radius*p.Stride])
 	}
-	vec.Convolve(scratch.from(0, top)[:count], p.from(0, top-radius), p.Stride, taps)
+	vec.Convolve(scratch.from(0, top)[:count], src.from(0, top-radius), p.Stride, taps)
 	for y := top; y < bottom; y++ {
 		row := scratch.from(-reach, y)
 		*(*[reach]float32)(row), *(*[reach]float32)(row[reach+p.Width:]) = [reach]float32{}, [reach]float32{}

@@ -71,6 +71,9 @@ func fillInVector(a []float32, open []float32, other []float32) int
 func peaksVector(dst []float32, centre []float32, left []float32, above []float32, right []float32, below []float32, floor float32) int
 
 //go:noescape
+func firstAboveVector(a []float32, floor float32) int
+
+//go:noescape
 func sumVector(part *[32]float32, a []float32) int
 
 //go:noescape

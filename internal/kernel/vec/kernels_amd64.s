@@ -1004,25 +1004,33 @@ TEXT ·accumulateVector(SB), NOSPLIT, $0-160
 	JMP          l4
 
 l3:
-	VMOVUPS (R9)(AX*4), Z2
-	VMULPS  Z2, Z1, Z2
-	VMOVUPS (R8)(AX*4), Z3
-	VADDPS  Z3, Z2, Z3
-	VDIVPS  Z3, Z2, Z2
-	VSQRTPS Z2, Z2
-	VMOVUPS (DX)(AX*4), Z3
-	VMULPS  Z3, Z0, Z3
-	VMOVUPS (SI)(AX*4), Z4
-	VMULPS  Z4, Z2, Z4
-	VADDPS  Z4, Z3, Z3
-	VMOVUPS (BX)(AX*4), Z4
-	VMULPS  Z4, Z0, Z4
-	VMOVUPS (DI)(AX*4), Z5
-	VMULPS  Z5, Z2, Z2
-	VADDPS  Z2, Z4, Z2
-	VMOVUPS Z3, (DX)(AX*4)
-	VMOVUPS Z2, (BX)(AX*4)
-	ADDQ    $0x00000010, AX
+	VMOVUPS      (R9)(AX*4), Z2
+	VMULPS       Z2, Z1, Z2
+	VMOVUPS      (R8)(AX*4), Z3
+	VADDPS       Z3, Z2, Z3
+	VDIVPS       Z3, Z2, Z2
+	VSQRTPS      Z2, Z2
+	VMOVUPS      (DX)(AX*4), Z3
+	VMULPS       Z3, Z0, Z3
+	VMOVUPS      (SI)(AX*4), Z4
+	VMULPS       Z4, Z2, Z4
+	VADDPS       Z4, Z3, Z3
+	VMOVUPS      (BX)(AX*4), Z4
+	VMULPS       Z4, Z0, Z4
+	VMOVUPS      (DI)(AX*4), Z5
+	VMULPS       Z5, Z2, Z2
+	VADDPS       Z2, Z4, Z2
+	VBROADCASTSS bits3f800000<>+0(SB), Z4
+	VADDPS       Z4, Z3, Z3
+	VBROADCASTSS bits3f800000<>+0(SB), Z4
+	VSUBPS       Z4, Z3, Z3
+	VBROADCASTSS bits3f800000<>+0(SB), Z4
+	VADDPS       Z4, Z2, Z2
+	VBROADCASTSS bits3f800000<>+0(SB), Z4
+	VSUBPS       Z4, Z2, Z2
+	VMOVUPS      Z3, (DX)(AX*4)
+	VMOVUPS      Z2, (BX)(AX*4)
+	ADDQ         $0x00000010, AX
 
 l4:
 	CMPQ AX, R10
@@ -1035,25 +1043,33 @@ l2:
 	JMP          l6
 
 l5:
-	VMOVUPS (R9)(AX*4), Y2
-	VMULPS  Y2, Y1, Y2
-	VMOVUPS (R8)(AX*4), Y3
-	VADDPS  Y3, Y2, Y3
-	VDIVPS  Y3, Y2, Y2
-	VSQRTPS Y2, Y2
-	VMOVUPS (DX)(AX*4), Y3
-	VMULPS  Y3, Y0, Y3
-	VMOVUPS (SI)(AX*4), Y4
-	VMULPS  Y4, Y2, Y4
-	VADDPS  Y4, Y3, Y3
-	VMOVUPS (BX)(AX*4), Y4
-	VMULPS  Y4, Y0, Y4
-	VMOVUPS (DI)(AX*4), Y5
-	VMULPS  Y5, Y2, Y2
-	VADDPS  Y2, Y4, Y2
-	VMOVUPS Y3, (DX)(AX*4)
-	VMOVUPS Y2, (BX)(AX*4)
-	ADDQ    $0x00000008, AX
+	VMOVUPS      (R9)(AX*4), Y2
+	VMULPS       Y2, Y1, Y2
+	VMOVUPS      (R8)(AX*4), Y3
+	VADDPS       Y3, Y2, Y3
+	VDIVPS       Y3, Y2, Y2
+	VSQRTPS      Y2, Y2
+	VMOVUPS      (DX)(AX*4), Y3
+	VMULPS       Y3, Y0, Y3
+	VMOVUPS      (SI)(AX*4), Y4
+	VMULPS       Y4, Y2, Y4
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      (BX)(AX*4), Y4
+	VMULPS       Y4, Y0, Y4
+	VMOVUPS      (DI)(AX*4), Y5
+	VMULPS       Y5, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VADDPS       Y4, Y3, Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VSUBPS       Y4, Y2, Y2
+	VMOVUPS      Y3, (DX)(AX*4)
+	VMOVUPS      Y2, (BX)(AX*4)
+	ADDQ         $0x00000008, AX
 
 l6:
 	CMPQ AX, CX
@@ -1457,6 +1473,35 @@ l6:
 
 l1:
 	MOVQ AX, ret+152(FP)
+	RET
+
+// func firstAboveVector(a []float32, floor float32) int
+// Requires: AVX
+TEXT ·firstAboveVector(SB), NOSPLIT, $0-40
+	MOVQ         a_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         a_base+0(FP), DX
+	VBROADCASTSS floor+24(FP), Y0
+	LEAQ         -8(CX), CX
+	JMP          l4
+
+l3:
+	VCMPPS  $0x01, (DX)(AX*4), Y0, Y1
+	VTESTPS Y1, Y1
+	JNZ     l2
+	ADDQ    $0x00000008, AX
+
+l4:
+	CMPQ AX, CX
+	JLE  l3
+
+l2:
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+32(FP)
 	RET
 
 // func sumVector(part *[32]float32, a []float32) int

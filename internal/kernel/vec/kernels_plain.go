@@ -48,6 +48,8 @@ func fillInVector(a, open, other []float32) int { return 0 }
 
 func peaksVector(dst, centre, left, above, right, below []float32, floor float32) int { return 0 }
 
+func firstAboveVector(a []float32, floor float32) int { return 0 }
+
 func sumVector(part *[32]float32, a []float32) int { return 0 }
 
 func largestVector(part *[32]float32, a []float32) int { return 0 }

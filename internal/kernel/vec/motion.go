@@ -48,7 +48,8 @@ func Accumulate(sumU, sumV, u, v, energy, bar []float32, keep, limit float32) {
 	for i := accumulateVector(sumU, sumV, u, v, energy, bar, keep, limit); i < n; i++ {
 		most := float32(limit * bar[i])
 		share := Sqrt(most / (most + energy[i]))
-		sumU[i], sumV[i] = float32(keep*sumU[i])+float32(share*u[i]), float32(keep*sumV[i])+float32(share*v[i])
+		x, y := float32(keep*sumU[i])+float32(share*u[i]), float32(keep*sumV[i])+float32(share*v[i])
+		sumU[i], sumV[i] = x+1-1, y+1-1 // or a sum would fade into subnormal numbers, which are slow
 	}
 }
 

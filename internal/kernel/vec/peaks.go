@@ -14,3 +14,12 @@ func Peaks(dst, centre, left, above, right, below []float32, floor float32) {
 		}
 	}
 }
+
+// FirstAbove returns the index of the first of a that is above floor, or len(a).
+func FirstAbove(a []float32, floor float32) int {
+	i := firstAboveVector(a, floor)
+	for i < len(a) && !(a[i] > floor) {
+		i++
+	}
+	return i
+}

@@ -70,7 +70,8 @@ var kernels = map[string]func(m maker) []float32{
 	"Max": func(m maker) []float32 {
 		return m.into(func(d []float32) { Max(d, m.any(), m.any(), m.any()) })
 	},
-	"Lerp": func(m maker) []float32 { return m.into(func(d []float32) { Lerp(d, m.any(), m.any(), 0.3) }) },
+	"Lerp":       func(m maker) []float32 { return m.into(func(d []float32) { Lerp(d, m.any(), m.any(), 0.3) }) },
+	"FirstAbove": func(m maker) []float32 { return []float32{float32(FirstAbove(m.any(), 0.97))} },
 	"Length": func(m maker) []float32 {
 		return m.into(func(d []float32) { Length(d, m.any(), m.any()) })
 	},

@@ -57,6 +57,19 @@ func elementwiseKernels() {
 	translate("../elementwise.go")
 	translate("../motion.go")
 	elementwise("peaks", "dst", "centre, left, above, right, below", "floor", peaks)
+	twin("firstAbove", "a []float32, floor float32", "a", firstAbove)
+}
+
+// firstAbove stops at the first vector that holds such a value.
+func firstAbove(k *kernel) {
+	const w, less = avx2, 1
+	a, floor, found := k.slice("a", 4), w.broadcast(argument("floor")), k.label()
+	k.loop(int(w), func() {
+		above := w.apply(asm.VCMPPS, op.Imm(less), a, floor)
+		asm.VTESTPS(above, above)
+		asm.JNZ(op.LabelRef(found))
+	})
+	asm.Label(found)
 }
 
 func peaks(w width) func(values) []op.Op {
