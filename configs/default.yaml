@@ -18,14 +18,15 @@ motion:
   model: default
 
   # The default model reads less than the true speed where a scale's gradient is
-  # near this or below. Brightness runs from 0 to 1. Raise it for a noisy camera.
+  # near this or below. Brightness runs from 0 to 1, and a dim picture gets a lower floor.
   contrast_floor: 0.001
 
   # How much the default model holds back where a change is not motion.
   change_damping: 0.05
 
 saliency:
-  # Each feature's share of the map. Only the ratios matter.
+  # Each feature's share of the map. Only the ratios matter. Where motion weighs five
+  # times the rest together, it alone decides in any frame that has some.
   weights:
     intensity: 1
     colour: 1
