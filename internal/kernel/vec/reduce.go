@@ -8,7 +8,20 @@ const lanes = 32
 func Dot(a, b []float32) float32 {
 	var part [lanes]float32
 	b = b[:len(a)]
-	for i := dotVector(&part, a, b); i < len(a); i++ {
+	i := dotVector(&part, a, b)
+	if end := len(a) &^ (lanes - 1); i < end {
+		for lane := 0; lane < lanes; lane += 8 { // as many partial results as stay in registers
+			var s0, s1, s2, s3, s4, s5, s6, s7 float32
+			for at := lane; at < end; at += lanes {
+				x, y := a[at:at+8:at+8], b[at:at+8:at+8]
+				s0, s1, s2, s3 = s0+float32(x[0]*y[0]), s1+float32(x[1]*y[1]), s2+float32(x[2]*y[2]), s3+float32(x[3]*y[3])
+				s4, s5, s6, s7 = s4+float32(x[4]*y[4]), s5+float32(x[5]*y[5]), s6+float32(x[6]*y[6]), s7+float32(x[7]*y[7])
+			}
+			copy(part[lane:], []float32{s0, s1, s2, s3, s4, s5, s6, s7})
+		}
+		i = end
+	}
+	for ; i < len(a); i++ {
 		part[i%lanes] += float32(a[i] * b[i])
 	}
 	return total(&part)

@@ -9,11 +9,8 @@ func Convolve(dst, src []float32, step int, taps []float32) {
 		return
 	}
 	dst, src = dst[done:], src[done:]
-	for i, x := range src[:len(dst)] {
-		dst[i] = taps[0] * x
-	}
-	k := 1
-	for ; k+4 <= len(taps); k += 4 { // four taps a sweep, as memory is the limit
+	k := startSums(dst, src, step, taps)
+	for ; k+4 <= len(taps); k += 4 {
 		t, n := [4]float32(taps[k:]), len(dst)
 		a, b, c, d := src[k*step:][:n], src[(k+1)*step:][:n], src[(k+2)*step:][:n], src[(k+3)*step:][:n]
 		for i := range dst {
@@ -28,17 +25,65 @@ func Convolve(dst, src []float32, step int, taps []float32) {
 	}
 }
 
+// startSums convolves with as many of the first taps as one sweep can take, and returns how
+// many that is. The model's filters fit whole, which is twice as fast as adding tap by tap.
+func startSums(dst, src []float32, step int, taps []float32) int {
+	n := len(dst)
+	under := func(tap int) ([]float32, float32) { return src[tap*step:][:n], taps[tap] }
+	a, ta := under(0)
+	if len(taps) < 3 {
+		for i := range dst {
+			dst[i] = ta * a[i]
+		}
+		return 1
+	}
+	b, tb := under(1)
+	c, tc := under(2)
+	if len(taps) < 5 {
+		for i := range dst {
+			dst[i] = float32(ta*a[i]) + float32(tb*b[i]) + float32(tc*c[i])
+		}
+		return 3
+	}
+	d, td := under(3)
+	e, te := under(4)
+	if len(taps) < 9 {
+		for i := range dst {
+			dst[i] = float32(ta*a[i]) + float32(tb*b[i]) + float32(tc*c[i]) + float32(td*d[i]) + float32(te*e[i])
+		}
+		return 5
+	}
+	f, tf := under(5)
+	g, tg := under(6)
+	h, th := under(7)
+	j, tj := under(8)
+	for i := range dst {
+		dst[i] = float32(ta*a[i]) + float32(tb*b[i]) + float32(tc*c[i]) + float32(td*d[i]) + float32(te*e[i]) +
+			float32(tf*f[i]) + float32(tg*g[i]) + float32(th*h[i]) + float32(tj*j[i])
+	}
+	return 9
+}
+
 // Decimate sets dst[i] to the sum over k of taps[k] * src[2*i + k]. The source
 // holds one value more than that needs, and dst must not overlap it.
 func Decimate(dst, src, taps []float32) {
 	src = src[:2*len(dst)+len(taps)-1]
-	for i := decimateVector(dst, src, taps); i < len(dst); i++ {
-		window := src[2*i:][:len(taps)]
-		sum := taps[0] * window[0]
+	i := decimateVector(dst, src, taps)
+	for ; i+4 <= len(dst); i += 4 { // four sums at once share the cost of each tap
+		window := src[2*i:][:len(taps)+6]
+		tap := taps[0]
+		a, b, c, d := float32(tap*window[0]), float32(tap*window[2]), float32(tap*window[4]), float32(tap*window[6])
 		for k := 1; k < len(taps); k++ {
-			sum += float32(taps[k] * window[k])
+			tap, x := taps[k], window[k:k+7]
+			a, b, c, d = a+float32(tap*x[0]), b+float32(tap*x[2]), c+float32(tap*x[4]), d+float32(tap*x[6])
 		}
-		dst[i] = sum
+		dst[i], dst[i+1], dst[i+2], dst[i+3] = a, b, c, d
+	}
+	for ; i < len(dst); i++ {
+		dst[i] = float32(taps[0] * src[2*i])
+		for k := 1; k < len(taps); k++ {
+			dst[i] += float32(taps[k] * src[2*i+k])
+		}
 	}
 }
 
@@ -53,10 +98,10 @@ func Stretch(dst, src []float32, srcStride int, index []int32, fraction []float3
 	width, rows := len(index), len(dst)/len(index)
 	fraction, src = fraction[:width], src[:(rows-1)*srcStride+int(index[width-1])+StretchSlack]
 	done := stretchVector(dst[:max(rows, 1)*width], src, rows, srcStride, index, fraction)
-	for y := 0; y < rows && done < width; y++ {
-		to, from := dst[y*width:][:width], src[y*srcStride:]
-		for i := done; i < width; i++ {
-			to[i] = lerp(from[index[i]], from[index[i]+1], fraction[i])
+	for i := done; i < width; i++ {
+		at, between := int(index[i]), fraction[i]
+		for to := i; to < rows*width; to, at = to+width, at+srcStride {
+			dst[to] = lerp(src[at], src[at+1], between)
 		}
 	}
 }
