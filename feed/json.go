@@ -86,6 +86,9 @@ func (m *Message) AppendJSON(dst []byte) []byte {
 	}
 	dst = appendString(dst, `,"bank":`, m.Bank)
 	dst = appendString(dst, `,"model":`, m.Model)
+	if m.ContextBank != "" {
+		dst = appendString(dst, `,"context_bank":`, m.ContextBank)
+	}
 	if m.Type == TypeFrame {
 		dst = append(dst, `,"flags":[`...)
 		for i, flag := range m.Flags {
@@ -176,6 +179,10 @@ func (s *Sample) appendJSON(dst []byte, withVelocity bool) []byte {
 	}
 	if len(s.Texture) > 0 {
 		dst = appendFloats(dst, `,"texture":[`, s.Texture)
+	}
+	if len(s.Context) > 0 {
+		dst, _ = s.Context.AppendText(append(dst, `,"context":"`...)) // it never fails
+		dst = append(dst, '"')
 	}
 	return append(dst, '}')
 }

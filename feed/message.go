@@ -56,6 +56,8 @@ type Message struct {
 	// Bank and Model are each a name, "@" and a short hash.
 	Bank  string `json:"bank"`
 	Model string `json:"model"`
+	// ContextBank, in that form too, names what made each Sample's Context. It is empty without one.
+	ContextBank string `json:"context_bank"`
 
 	// Path is the file or the address, without its password, of a start message.
 	Path string `json:"path"`
@@ -148,4 +150,6 @@ type Sample struct {
 	Colour []float32 `json:"colour,omitempty"`
 	// Texture, on request, is the energy of each texture filter.
 	Texture []float32 `json:"texture,omitempty"`
+	// Context, on request, is what happened around the point in the last half second.
+	Context Context `json:"context,omitempty"`
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/motioncontext"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/saliency"
 )
@@ -24,12 +25,16 @@ var (
 // a repeat or a cut is judged by what came before it.
 func (r *run) analyse(shrunk <-chan *slot, analysed chan<- *slot) error {
 	r.analyzer.Reset()
+	r.history.Reset()
 	for s := range shrunk {
 		broken := s.frame.Break != picture.NoBreak || s.frame.Dropped > 0 && s.step > longestGap
 		if broken || s.restart {
 			r.analyzer.Skip()
 		}
 		change := r.analyzer.Next(&s.grid)
+		if r.options.Context {
+			r.remember(s, change)
+		}
 		if s.wanted {
 			r.label(s, change, broken)
 			r.measure(s, change)
@@ -41,6 +46,15 @@ func (r *run) analyse(shrunk <-chan *slot, analysed chan<- *slot) error {
 		analysed <- s
 	}
 	return nil
+}
+
+// remember adds the frame to the past that context describes.
+func (r *run) remember(s *slot, change saliency.Change) {
+	if change.HasMotion() {
+		r.history.Add(r.analyzer.Field(), change, s.frame.Time)
+	} else if change == saliency.Cut || change == saliency.Resize {
+		r.history.Reset()
+	}
 }
 
 // label fills in all of the slot's message but its samples.
@@ -103,6 +117,11 @@ func (r *run) sample(s *slot, change saliency.Change) {
 		if r.texture != nil {
 			sample.Texture = s.take(options.Texture.Len())
 			r.texture.Energies(sample.Texture, &s.frame, point.X, point.Y)
+		}
+		if options.Context {
+			sample.Context = s.take(motioncontext.Len)
+			r.history.Around(&r.histograms, point.X/float32(s.message.Width), point.Y/float32(s.message.Height))
+			motioncontext.Shipped().Reduce(sample.Context, &r.histograms)
 		}
 		s.message.Samples = append(s.message.Samples, sample)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kinesix/kinesix/configs"
 	"github.com/kinesix/kinesix/filters"
+	"github.com/kinesix/kinesix/motioncontext"
 	"github.com/kinesix/kinesix/saliency"
 )
 
@@ -21,6 +22,8 @@ type Description struct {
 	// BankID and ModelID are the ids that the messages carry.
 	BankID  string `json:"bank"`
 	ModelID string `json:"model"`
+	// ContextID is their context_bank, if the options ask for context.
+	ContextID string `json:"context_bank,omitempty"`
 	// ConfigFile and BankFile hold Config and Bank, as the text of such files.
 	ConfigFile string `json:"config"`
 	BankFile   string `json:"bank_file"`
@@ -35,7 +38,14 @@ func describe(o Options) (Description, error) {
 	}
 	var bank strings.Builder
 	err = o.Bank.Write(&bank)
-	return Description{saliency.Revision, o.Bank.ID(), o.Config.Analysis.ModelID(), string(config), bank.String(), o}, err
+	return Description{saliency.Revision, o.Bank.ID(), o.Config.Analysis.ModelID(), o.contextID(), string(config), bank.String(), o}, err
+}
+
+func (o Options) contextID() string {
+	if !o.Context {
+		return ""
+	}
+	return motioncontext.Shipped().ID()
 }
 
 // Pipeline returns a pipeline that computes what is described, under the given run id.
@@ -49,6 +59,9 @@ func (d Description) Pipeline(run string) (_ *Pipeline, err error) {
 	if model := d.Config.Analysis.ModelID(); model != d.ModelID || d.Bank.ID() != d.BankID || d.Revision > saliency.Revision {
 		return nil, fmt.Errorf("it asks for %s and %s at revision %d, and this program computes %s and %s at revision %d; use one version of Kinesix throughout",
 			d.ModelID, d.BankID, d.Revision, model, d.Bank.ID(), saliency.Revision)
+	}
+	if d.ContextID != d.contextID() {
+		return nil, fmt.Errorf("it asks for %s, and this program computes %s; use one version of Kinesix throughout", d.ContextID, d.contextID())
 	}
 	d.Run = run
 	return New(d.Options)

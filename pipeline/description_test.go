@@ -21,6 +21,7 @@ var changes = map[string]func(*pipeline.Options){
 	"Channels": func(o *pipeline.Options) { o.Channels = true },
 	"Colour":   func(o *pipeline.Options) { o.Colour = true },
 	"Texture":  func(o *pipeline.Options) { o.Texture = texture.Shipped() },
+	"Context":  func(o *pipeline.Options) { o.Context = true },
 	"FPS":      func(o *pipeline.Options) { o.FPS = 90 },
 	"MaxFPS":   func(o *pipeline.Options) { o.MaxFPS = 10 },
 	"Start":    func(o *pipeline.Options) { o.Start = 50 * time.Millisecond },

@@ -65,6 +65,8 @@ type Options struct {
 	Colour   bool `json:"colour"`
 	// Texture, if set, adds the energies of its filters to each sample.
 	Texture *texture.Bank `json:"texture,omitempty"`
+	// Context adds to each sample what happened around it in the last half second.
+	Context bool `json:"context,omitempty"`
 	// Start and Duration, unless 0, keep only the frames of that stretch. They have
 	// the numbers and times that they would in a run of the whole source.
 	Start    time.Duration `json:"start_ns,omitempty"`
@@ -132,6 +134,9 @@ func New(options Options) (*Pipeline, error) {
 		if err := CheckMaxFPS(options.MaxFPS); err != nil {
 			return nil, err
 		}
+	}
+	if options.Context && options.Config.Analysis.Motion.Model == saliency.ModelPaper {
+		return nil, errors.New("context is made from velocity, which the paper's model does not measure: use the default model")
 	}
 	model := options.Config.Analysis.ModelID()
 	var err error

@@ -35,7 +35,7 @@ func (p *Pipeline) Run(ctx context.Context, job Job, sink Sink) Result {
 func (p *Pipeline) header(job Job) feed.Message {
 	return feed.Message{
 		Schema: feed.SchemaVersion, Source: job.Source, Run: p.options.Run, Live: job.Live,
-		Bank: p.description.BankID, Model: p.description.ModelID,
+		Bank: p.description.BankID, Model: p.description.ModelID, ContextBank: p.description.ContextID,
 	}
 }
 

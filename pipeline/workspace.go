@@ -3,6 +3,7 @@ package pipeline
 import (
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/filters/texture"
+	"github.com/kinesix/kinesix/motioncontext"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/saliency"
 )
@@ -19,6 +20,10 @@ type workspace struct {
 	points   []saliency.Point
 	regions  []saliency.Region
 	amounts  []saliency.Amount // one for each region
+
+	// These stay empty unless context is asked for.
+	history    motioncontext.History
+	histograms motioncontext.Histograms
 }
 
 func newWorkspace(options Options) *workspace {

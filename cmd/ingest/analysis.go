@@ -19,6 +19,7 @@ type analysisFlags struct {
 	MaxFPS   *float64 `placeholder:"N" help:"Report at most this many frames a second. Motion is still measured between neighbouring frames."`
 	Channels bool     `help:"Also carry the 24 motion channels."`
 	Colour   bool     `aliases:"color" help:"Also carry luminance, red-green and blue-yellow contrast at six scales."`
+	Context  bool     `help:"Also carry what happened around each point in the last half second, for reduce train."`
 
 	Texture     bool   `help:"Also carry the energies of 16 learned Gabor and double-Gabor filters."`
 	TextureBank string `placeholder:"FILE" help:"Like --texture, with the filters of this .npy file."`
@@ -37,7 +38,7 @@ func (f analysisFlags) options() (pipeline.Options, error) {
 	config.Bank = cmp.Or(f.Bank, config.Bank)
 	config.Samples = *cmp.Or(f.Samples, &config.Samples)
 	config.Seed = *cmp.Or(f.Seed, &config.Seed)
-	options := pipeline.Options{Config: config, Channels: f.Channels, Colour: f.Colour}
+	options := pipeline.Options{Config: config, Channels: f.Channels, Colour: f.Colour, Context: f.Context}
 	if f.FPS != nil {
 		if err := pipeline.CheckFPS(*f.FPS); err != nil {
 			return options, cli.Usagef("--%w", err)

@@ -16,6 +16,7 @@ import (
 	"github.com/kinesix/kinesix/internal/app/cli"
 	"github.com/kinesix/kinesix/internal/app/results"
 	"github.com/kinesix/kinesix/internal/bus/broker"
+	"github.com/kinesix/kinesix/motioncontext"
 	"github.com/kinesix/kinesix/pipeline"
 	"github.com/kinesix/kinesix/saliency"
 )
@@ -86,6 +87,9 @@ func frameLike(options pipeline.Options) *feed.Message {
 	}
 	if options.Colour {
 		sample.Colour = make([]float32, saliency.ColourChannels)
+	}
+	if options.Context {
+		sample.Context = make(feed.Context, motioncontext.Len)
 	}
 	if options.Texture != nil {
 		sample.Texture = make([]float32, options.Texture.Len())

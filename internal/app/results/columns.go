@@ -18,12 +18,13 @@ const (
 	ofSample                    // places a sample
 	optional                    // is measured at a sample, and may be empty
 	ofBin                       // is only in a table of bins
+	ofContext                   // says more about the frame, in a table that has context
 	groupCell                   // is one number of a Group; a frame has the mean over its samples
 )
 
 // The columns that each kind of table has.
 const (
-	frameRows  = key | ofFrame | measure | groupCell
+	frameRows  = key | ofFrame | ofContext | measure | groupCell
 	sampleRows = frameRows | ofSample | optional
 	binRows    = frameRows | ofBin
 )
@@ -69,6 +70,8 @@ func (r *row) layout() []column {
 		{"status", ofFrame, (*string)(&r.Status)},
 		{"frames", ofBin, &r.Frames},
 		{"measured", ofBin, &r.measured},
+		{"context_bank", ofContext, &r.ContextBank},
+		{"context", groupCell, (*[]float32)(&r.sample.Context)},
 	}
 }
 
@@ -107,6 +110,10 @@ func (r *row) columns(scopes scope) (chosen []table.Column) {
 	for _, c := range all {
 		switch c.scope & scopes {
 		case 0:
+		case ofContext:
+			if r.hasContext {
+				chosen = append(chosen, table.Column{Name: c.name, Value: c.value})
+			}
 		case groupCell:
 			l := r.lists[slices.IndexFunc(r.lists, func(l list) bool { return l.field == c.value })]
 			for i, cell := range l.cells {

@@ -19,6 +19,9 @@ const (
 	Colour   Group = "colour"
 )
 
+// Context is the group that ingest --context adds.
+const Context Group = "context"
+
 // ColourChannels is the number of colour values in a sample: three kinds at six scales.
 const ColourChannels = 3 * filters.Scales
 

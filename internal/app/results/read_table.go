@@ -47,7 +47,7 @@ func readExport(rows table.Reader, sources string, h Handler) error {
 	}
 	d.clear()
 	d.perRow = table.NewScanner(rows, d.columns(key|ofSample|optional|groupCell))
-	d.perFrame = table.NewScanner(rows, d.columns(ofFrame|measure))
+	d.perFrame = table.NewScanner(rows, d.columns(ofFrame|ofContext|measure))
 
 	d.framer = framer{handle: h.Message, hasStatus: table.Has(header, "status"), ofSamples: d.ofSamples, tracks: map[feed.Track]*track{}}
 	if err := d.remember(sources); err != nil {

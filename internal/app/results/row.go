@@ -23,6 +23,7 @@ type row struct {
 	motion     feed.Motion
 	background feed.Background
 	measured   float32
+	hasContext bool
 	lists      []list
 	regions    []*feed.Region
 	byName     map[string]*feed.Region
@@ -77,6 +78,7 @@ func (r *row) addRegion(name string) {
 }
 
 func (r *row) addCells(l *list, width int) {
+	r.hasContext = r.hasContext || l.group == Context && width > 0
 	for len(l.cells) < width {
 		cell := new(float32)
 		l.cells, r.numbers = append(l.cells, cell), append(r.numbers, cell)
@@ -84,6 +86,7 @@ func (r *row) addCells(l *list, width int) {
 }
 
 func (r *row) clear() {
+	r.ContextBank = ""
 	for _, cell := range r.numbers {
 		*cell = empty
 	}

@@ -129,7 +129,7 @@ func frameWriter(r *row, writeRow func() error) func(*feed.Message) error {
 
 // header returns what m shares with the frames around it.
 func header(m *feed.Message) feed.Message {
-	return feed.Message{Schema: m.Schema, Source: m.Source, Run: m.Run, Live: m.Live, Bank: m.Bank, Model: m.Model, Width: m.Width, Height: m.Height}
+	return feed.Message{Schema: m.Schema, Source: m.Source, Run: m.Run, Live: m.Live, Bank: m.Bank, Model: m.Model, ContextBank: m.ContextBank, Width: m.Width, Height: m.Height}
 }
 
 func hasFlag(m *feed.Message, flag feed.Flag) bool { return slices.Contains(m.Flags, flag) }

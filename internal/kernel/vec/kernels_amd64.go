@@ -68,6 +68,9 @@ func alignedVector(dst []float32, a []float32, u []float32, v []float32, x []flo
 func fillInVector(a []float32, open []float32, other []float32) int
 
 //go:noescape
+func orientVector(e []float32, se []float32, s []float32, sw []float32, w []float32, nw []float32, n []float32, ne []float32, x []float32, y []float32, weight []float32) int
+
+//go:noescape
 func peaksVector(dst []float32, centre []float32, left []float32, above []float32, right []float32, below []float32, floor float32) int
 
 //go:noescape

@@ -1405,6 +1405,203 @@ l1:
 DATA bits3e800000<>+0(SB)/4, $0x3e800000
 GLOBL bits3e800000<>(SB), RODATA|NOPTR, $4
 
+// func orientVector(e []float32, se []float32, s []float32, sw []float32, w []float32, nw []float32, n []float32, ne []float32, x []float32, y []float32, weight []float32) int
+// Requires: AVX, AVX512F
+TEXT ·orientVector(SB), NOSPLIT, $0-272
+	MOVQ e_len+8(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ e_base+0(FP), DX
+	MOVQ se_base+24(FP), BX
+	MOVQ s_base+48(FP), SI
+	MOVQ sw_base+72(FP), DI
+	MOVQ w_base+96(FP), R8
+	MOVQ nw_base+120(FP), R9
+	MOVQ n_base+144(FP), R10
+	MOVQ ne_base+168(FP), R11
+	MOVQ x_base+192(FP), R12
+	MOVQ y_base+216(FP), R13
+	MOVQ weight_base+240(FP), R14
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), R15
+	JMP  l4
+
+l3:
+	VMOVUPS      (R12)(AX*4), Z0
+	VMOVUPS      (R14)(AX*4), Z1
+	VMULPS       Z1, Z0, Z0
+	VMOVUPS      (R13)(AX*4), Z1
+	VMOVUPS      (R14)(AX*4), Z2
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS bits3f350481<>+0(SB), Z2
+	VMULPS       Z0, Z0, Z3
+	VMULPS       Z1, Z1, Z4
+	VADDPS       Z4, Z3, Z3
+	VSQRTPS      Z3, Z3
+	VMULPS       Z3, Z2, Z2
+	VMOVUPS      (DX)(AX*4), Z3
+	VSUBPS       Z2, Z0, Z4
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VMAXPS       Z5, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	VMOVUPS      (R8)(AX*4), Z4
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VSUBPS       Z0, Z5, Z5
+	VSUBPS       Z2, Z5, Z5
+	VBROADCASTSS bits00000000<>+0(SB), Z6
+	VMAXPS       Z6, Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VMOVUPS      Z3, (DX)(AX*4)
+	VMOVUPS      Z4, (R8)(AX*4)
+	VMOVUPS      (SI)(AX*4), Z3
+	VSUBPS       Z2, Z1, Z4
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VMAXPS       Z5, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	VMOVUPS      (R10)(AX*4), Z4
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VSUBPS       Z1, Z5, Z5
+	VSUBPS       Z2, Z5, Z5
+	VBROADCASTSS bits00000000<>+0(SB), Z6
+	VMAXPS       Z6, Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VMOVUPS      Z3, (SI)(AX*4)
+	VMOVUPS      Z4, (R10)(AX*4)
+	VBROADCASTSS bits3f350481<>+0(SB), Z3
+	VADDPS       Z1, Z0, Z4
+	VMULPS       Z4, Z3, Z3
+	VBROADCASTSS bits3f350481<>+0(SB), Z4
+	VSUBPS       Z0, Z1, Z0
+	VMULPS       Z0, Z4, Z0
+	VMOVUPS      (BX)(AX*4), Z1
+	VSUBPS       Z2, Z3, Z4
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VMAXPS       Z5, Z4, Z4
+	VADDPS       Z4, Z1, Z1
+	VMOVUPS      (R9)(AX*4), Z4
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VSUBPS       Z3, Z5, Z3
+	VSUBPS       Z2, Z3, Z3
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VMAXPS       Z5, Z3, Z3
+	VADDPS       Z3, Z4, Z3
+	VMOVUPS      Z1, (BX)(AX*4)
+	VMOVUPS      Z3, (R9)(AX*4)
+	VMOVUPS      (DI)(AX*4), Z1
+	VSUBPS       Z2, Z0, Z3
+	VBROADCASTSS bits00000000<>+0(SB), Z4
+	VMAXPS       Z4, Z3, Z3
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      (R11)(AX*4), Z3
+	VBROADCASTSS bits00000000<>+0(SB), Z4
+	VSUBPS       Z0, Z4, Z0
+	VSUBPS       Z2, Z0, Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VMAXPS       Z2, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VMOVUPS      Z1, (DI)(AX*4)
+	VMOVUPS      Z0, (R11)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l4:
+	CMPQ AX, R15
+	JLE  l3
+
+l2:
+	LEAQ -8(CX), CX
+	JMP  l6
+
+l5:
+	VMOVUPS      (R12)(AX*4), Y0
+	VMOVUPS      (R14)(AX*4), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R13)(AX*4), Y1
+	VMOVUPS      (R14)(AX*4), Y2
+	VMULPS       Y2, Y1, Y1
+	VBROADCASTSS bits3f350481<>+0(SB), Y2
+	VMULPS       Y0, Y0, Y3
+	VMULPS       Y1, Y1, Y4
+	VADDPS       Y4, Y3, Y3
+	VSQRTPS      Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      (DX)(AX*4), Y3
+	VSUBPS       Y2, Y0, Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VMAXPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      (R8)(AX*4), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VSUBPS       Y0, Y5, Y5
+	VSUBPS       Y2, Y5, Y5
+	VBROADCASTSS bits00000000<>+0(SB), Y6
+	VMAXPS       Y6, Y5, Y5
+	VADDPS       Y5, Y4, Y4
+	VMOVUPS      Y3, (DX)(AX*4)
+	VMOVUPS      Y4, (R8)(AX*4)
+	VMOVUPS      (SI)(AX*4), Y3
+	VSUBPS       Y2, Y1, Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VMAXPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      (R10)(AX*4), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VSUBPS       Y1, Y5, Y5
+	VSUBPS       Y2, Y5, Y5
+	VBROADCASTSS bits00000000<>+0(SB), Y6
+	VMAXPS       Y6, Y5, Y5
+	VADDPS       Y5, Y4, Y4
+	VMOVUPS      Y3, (SI)(AX*4)
+	VMOVUPS      Y4, (R10)(AX*4)
+	VBROADCASTSS bits3f350481<>+0(SB), Y3
+	VADDPS       Y1, Y0, Y4
+	VMULPS       Y4, Y3, Y3
+	VBROADCASTSS bits3f350481<>+0(SB), Y4
+	VSUBPS       Y0, Y1, Y0
+	VMULPS       Y0, Y4, Y0
+	VMOVUPS      (BX)(AX*4), Y1
+	VSUBPS       Y2, Y3, Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VMAXPS       Y5, Y4, Y4
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      (R9)(AX*4), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VSUBPS       Y3, Y5, Y3
+	VSUBPS       Y2, Y3, Y3
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VMAXPS       Y5, Y3, Y3
+	VADDPS       Y3, Y4, Y3
+	VMOVUPS      Y1, (BX)(AX*4)
+	VMOVUPS      Y3, (R9)(AX*4)
+	VMOVUPS      (DI)(AX*4), Y1
+	VSUBPS       Y2, Y0, Y3
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VMAXPS       Y4, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	VMOVUPS      (R11)(AX*4), Y3
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VSUBPS       Y0, Y4, Y0
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMAXPS       Y2, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VMOVUPS      Y1, (DI)(AX*4)
+	VMOVUPS      Y0, (R11)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+264(FP)
+	RET
+
+DATA bits3f350481<>+0(SB)/4, $0x3f350481
+GLOBL bits3f350481<>(SB), RODATA|NOPTR, $4
+
 // func peaksVector(dst []float32, centre []float32, left []float32, above []float32, right []float32, below []float32, floor float32) int
 // Requires: AVX, AVX512F
 TEXT ·peaksVector(SB), NOSPLIT, $0-160

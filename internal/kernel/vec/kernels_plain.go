@@ -46,6 +46,8 @@ func alignedVector(dst, a, u, v, x, y []float32, penalty float32) int { return 0
 
 func fillInVector(a, open, other []float32) int { return 0 }
 
+func orientVector(e, se, s, sw, w, nw, n, ne, x, y, weight []float32) int { return 0 }
+
 func peaksVector(dst, centre, left, above, right, below []float32, floor float32) int { return 0 }
 
 func firstAboveVector(a []float32, floor float32) int { return 0 }

@@ -95,3 +95,20 @@ func FillIn(a, open, other []float32) {
 		a[i] = (a[i] + float32(lack*other[i])) / (open[i] + lack)
 	}
 }
+
+// Orient adds each vector (x, y), times its weight, to the two nearest of eight directions,
+// which go clockwise from rightward when y is downward. Each gets how far the vector reaches
+// that way, less what it would at an angle of 45 degrees.
+func Orient(e, se, s, sw, w, nw, n, ne, x, y, weight []float32) {
+	count := len(e)
+	se, s, sw, w, nw, n, ne, x, y, weight = se[:count], s[:count], sw[:count], w[:count], nw[:count], n[:count], ne[:count], x[:count], y[:count], weight[:count]
+	for i := orientVector(e, se, s, sw, w, nw, n, ne, x, y, weight); i < count; i++ {
+		a, b := float32(x[i]*weight[i]), float32(y[i]*weight[i])
+		cutoff := float32(0.7071 * Sqrt(float32(a*a)+float32(b*b)))
+		e[i], w[i] = e[i]+max(a-cutoff, 0), w[i]+max(0-a-cutoff, 0)
+		s[i], n[i] = s[i]+max(b-cutoff, 0), n[i]+max(0-b-cutoff, 0)
+		a, b = float32(0.7071*(a+b)), float32(0.7071*(b-a))
+		se[i], nw[i] = se[i]+max(a-cutoff, 0), nw[i]+max(0-a-cutoff, 0)
+		sw[i], ne[i] = sw[i]+max(b-cutoff, 0), ne[i]+max(0-b-cutoff, 0)
+	}
+}

@@ -81,6 +81,11 @@ var kernels = map[string]func(m maker) []float32{
 	"Misfit": func(m maker) []float32 {
 		return m.into(func(d []float32) { Misfit(d, m.any(), m.any(), m.any(), m.any(), m.any()) })
 	},
+	"Orient": func(m maker) []float32 {
+		d := [...][]float32{m.any(), m.any(), m.any(), m.any(), m.any(), m.any(), m.any(), m.any()}
+		Orient(d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7], m.any(), m.any(), m.any())
+		return slices.Concat(d[:]...)
+	},
 	"Energy": func(m maker) []float32 {
 		return m.into(func(d []float32) { Energy(d, m.any(), m.any(), m.any(), m.any(), m.any()) })
 	},
