@@ -1,0 +1,169 @@
+package recognition
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Evaluation is how the method did on clips that were held out.
+type Evaluation struct {
+	// HeldOut is what was held out whole: "groups", "clips", or, if no label is in two
+	// clips, "stretches".
+	HeldOut string
+	Folds   int
+	Labels  []string
+	// Trials leaves out the clips whose label was in no other fold.
+	Trials []Trial
+}
+
+// Trial is a labelled clip or stretch, and the answer of a model that had not seen it.
+type Trial struct {
+	// Name is the clip's, with the times of a stretch.
+	Name string
+	// Label and Answer are places in the Evaluation's Labels.
+	Label, Answer int
+	// LabelScore and AnswerScore are the probabilities that the model gave them.
+	LabelScore, AnswerScore float64
+}
+
+// Confusion counts the trials by their label, and then by their answer.
+func (e *Evaluation) Confusion() [][]int {
+	counts := make([][]int, len(e.Labels))
+	for i := range counts {
+		counts[i] = make([]int, len(e.Labels))
+	}
+	for _, t := range e.Trials {
+		counts[t.Label][t.Answer]++
+	}
+	return counts
+}
+
+// Accuracy returns the share of the trials that were answered right, or 0 if there were none.
+func (e *Evaluation) Accuracy() float64 {
+	right := 0
+	for label, answers := range e.Confusion() {
+		right += answers[label]
+	}
+	return float64(right) / float64(max(len(e.Trials), 1))
+}
+
+// Chance returns the accuracy of always answering the commonest label.
+func (e *Evaluation) Chance() float64 {
+	counts := make([]int, len(e.Labels))
+	for _, t := range e.Trials {
+		counts[t.Label]++
+	}
+	return float64(slices.Max(counts)) / float64(max(len(e.Trials), 1))
+}
+
+// trial is a lesson with the scores that it got while it was held out.
+type trial struct {
+	*lesson
+	whole   []float32
+	windows [][]float32 // of each of its examples
+}
+
+func (c *course) trials(scores [][]float32, notice func(string, ...any)) (trials []trial) {
+	byClass := make([][]*lesson, len(c.labels))
+	for _, l := range c.lessons {
+		byClass[l.class] = append(byClass[l.class], l)
+	}
+	testable := make([]bool, len(c.labels))
+	for class, lessons := range byClass {
+		testable[class] = slices.ContainsFunc(lessons, func(l *lesson) bool { return l.fold != lessons[0].fold })
+		if len(lessons) == 1 {
+			notice("the label %q has only one clip, %s: it is learned, but cannot be tested", c.labels[class], lessons[0])
+		} else if !testable[class] {
+			notice("the clips of the label %q are all held out together: it is learned, but cannot be tested", c.labels[class])
+		}
+	}
+	for _, l := range c.lessons {
+		own := scores[:len(l.examples)]
+		if scores = scores[len(own):]; testable[l.class] {
+			var mean meanVector
+			for i, e := range l.examples {
+				mean.add(slices.Clone(own[i]), e.frames)
+			}
+			trials = append(trials, trial{l, mean.values, own})
+		}
+	}
+	return trials
+}
+
+func (m *Model) evaluate(trials []trial) *Evaluation {
+	e := &Evaluation{Labels: m.Labels}
+	for _, t := range trials {
+		p := probabilities(t.whole, m.Sharpness.Clip)
+		answer := floats.MaxIdx(p)
+		e.Trials = append(e.Trials, Trial{t.String(), t.class, answer, p[t.class], p[answer]})
+	}
+	return e
+}
+
+// Sharpness turns scores into probabilities: it is the factor in their softmax. A single
+// window is less sure than a clip of many with the same scores.
+type Sharpness struct {
+	Window float64 `json:"window"`
+	Clip   float64 `json:"clip"`
+}
+
+func probabilities(scores []float32, sharpness float64) []float64 {
+	p := logProbabilities(scores, sharpness)
+	for i := range p {
+		p[i] = math.Exp(p[i])
+	}
+	return p
+}
+
+func logProbabilities(scores []float32, sharpness float64) []float64 {
+	logs := make([]float64, len(scores))
+	for i, score := range scores {
+		logs[i] = sharpness * float64(score)
+	}
+	floats.AddConst(-floats.LogSumExp(logs), logs)
+	return logs
+}
+
+// calibrate finds the sharpness under which the held-out labels are likeliest.
+func calibrate(trials []trial) Sharpness {
+	return Sharpness{
+		Window: likeliestSharpness(trials, func(t trial) [][]float32 { return t.windows }),
+		Clip:   likeliestSharpness(trials, func(t trial) [][]float32 { return [][]float32{t.whole} }),
+	}
+}
+
+func likeliestSharpness(trials []trial, scoresOf func(trial) [][]float32) float64 {
+	const untested, low, high = 3, 0.01, 200
+	if len(trials) == 0 {
+		return untested
+	}
+	// As in Platt's scaling, a few trials that are all right do not prove certainty.
+	doubt := 1 / float64(len(trials)+2)
+	// The likelihood has one peak, where its slope crosses 0.
+	slope := func(sharpness float64) (sum float64) {
+		for _, t := range trials {
+			all := scoresOf(t)
+			for _, scores := range all {
+				for class, p := range probabilities(scores, sharpness) {
+					wanted := doubt / float64(len(scores)-1)
+					if class == t.class {
+						wanted = 1 - doubt
+					}
+					sum += (wanted - p) * float64(scores[class]) / float64(len(all))
+				}
+			}
+		}
+		return sum
+	}
+	below, above := float64(low), float64(high)
+	for above > 1.01*below {
+		if middle := math.Sqrt(below * above); slope(middle) > 0 {
+			below = middle
+		} else {
+			above = middle
+		}
+	}
+	return below
+}

@@ -1,0 +1,223 @@
+package recognition
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/kinesix/kinesix/internal/kernel/vec"
+)
+
+const (
+	// ridgePenalty holds the weights back. The vectors have length 1.
+	ridgePenalty = 0.2
+	// regressionsAtOnce bounds the memory that many labels take.
+	regressionsAtOnce = 128
+	// allFolds stands for the fit that holds nothing out.
+	allFolds = -1
+)
+
+// Train learns a model from all that was added, and tests the method by cross-validation.
+// What is learned for a fold depends on nothing of the clips that it holds out: the
+// vocabulary is fixed, and so are the settings.
+func (t *Trainer) Train(ctx context.Context) (*Model, *Evaluation, error) {
+	c, err := t.course()
+	if err != nil {
+		return nil, nil, err
+	}
+	heldOut, folds := assignFolds(c.lessons, len(c.labels))
+	model := &Model{
+		Version: ModelVersion, Labels: c.labels, Features: c.lessons[0].features, Vocabulary: shipped().id, Window: t.window(),
+	}
+	scores, err := c.fit(ctx, model, folds)
+	if err != nil {
+		return nil, nil, err
+	}
+	trials := c.trials(scores, t.notice)
+	model.Sharpness = calibrate(trials)
+	evaluation := model.evaluate(trials)
+	evaluation.HeldOut, evaluation.Folds = heldOut, folds
+	model.Training = Training{
+		Clips: map[string]int{}, HeldOut: heldOut, Tested: len(trials), Accuracy: evaluation.Accuracy(), Chance: evaluation.Chance(),
+	}
+	for _, l := range c.lessons {
+		model.Training.Clips[l.Label]++
+	}
+	return model, evaluation, nil
+}
+
+// course is the lessons that have samples, in order of name.
+type course struct {
+	lessons []*lesson
+	labels  []string
+	// x has the examples of each lesson in turn, and owners the lesson of each.
+	x      examples
+	owners []*lesson
+}
+
+func (t *Trainer) course() (*course, error) {
+	t.finishAll()
+	c := new(course)
+	for _, name := range slices.Sorted(maps.Keys(t.finished)) {
+		r := t.finished[name]
+		slices.SortStableFunc(r.lessons, func(a, b *lesson) int { return cmp.Compare(a.Start, b.Start) })
+		for _, l := range r.lessons {
+			if len(l.examples) == 0 {
+				t.notice("%s has no samples, and is left out", l)
+				continue
+			}
+			c.lessons, c.labels = append(c.lessons, l), append(c.labels, l.Label)
+			if err := c.lessons[0].features.Matches(r.features, "those of "+c.lessons[0].Name()); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	slices.Sort(c.labels)
+	switch c.labels = slices.Compact(c.labels); len(c.labels) {
+	case 0:
+		return nil, errors.New("no labelled clip has samples")
+	case 1:
+		return nil, fmt.Errorf("every clip has the label %q, and it takes two labels to learn", c.labels[0])
+	}
+	for _, l := range c.lessons {
+		l.class, _ = slices.BinarySearch(c.labels, l.Label)
+		for _, e := range l.examples {
+			c.x, c.owners = append(c.x, e.packed), append(c.owners, l)
+		}
+	}
+	return c, nil
+}
+
+// fit solves a regression for each label, in each fold and then on everything, which goes
+// into the model. It returns each example's scores from the fold that held it out.
+func (c *course) fit(ctx context.Context, model *Model, folds int) (scores [][]float32, err error) {
+	type task struct{ fold, class int }
+	var tasks []task
+	penalties, oddWeights := map[int][]float32{}, c.oddWeights(folds)
+	for fold := allFolds; fold < folds; fold++ {
+		penalties[fold] = c.penalties(fold)
+		for class := range c.labels {
+			tasks = append(tasks, task{fold, class})
+		}
+	}
+	scores = newRows(len(c.x), len(c.labels))
+	for batch := range slices.Chunk(tasks, regressionsAtOnce) {
+		regressions := make([]*regression, len(batch))
+		for i, task := range batch {
+			regressions[i] = &regression{target: c.targets(task.class), penalty: penalties[task.fold], oddWeight: oddWeights[task.fold][task.class]}
+		}
+		if err := c.x.solve(ctx, regressions); err != nil {
+			return nil, err
+		}
+		for i, r := range regressions {
+			if batch[i].fold == allFolds {
+				model.Weights, model.Biases = append(model.Weights, r.weights), append(model.Biases, r.bias)
+			}
+			for j, owner := range c.owners {
+				if owner.fold == batch[i].fold {
+					scores[j][batch[i].class] = r.scores[j]
+				}
+			}
+		}
+	}
+	return scores, nil
+}
+
+func (c *course) targets(class int) []float32 {
+	targets := make([]float32, len(c.owners))
+	for i, owner := range c.owners {
+		if owner.class == class {
+			targets[i] = 1
+		}
+	}
+	return targets
+}
+
+// penalties leave a fold out, and make every label weigh the same, however much footage it has.
+func (c *course) penalties(fold int) []float32 {
+	counts, total := map[int]float32{}, float32(0)
+	for _, owner := range c.owners {
+		if owner.fold != fold {
+			counts[owner.class]++
+			total++
+		}
+	}
+	penalties := make([]float32, len(c.owners))
+	for i, owner := range c.owners {
+		if owner.fold != fold {
+			penalties[i] = ridgePenalty * counts[owner.class] * float32(len(counts)) / total
+		}
+	}
+	return penalties
+}
+
+// oddWeights says, for each fold and label, how much it matters which way round a clip is.
+//
+// Counting the odd half of the vectors for little is like training on mirror images too,
+// which helps with "wave" and ruins "left". So it counts by how far the label's clips lie
+// from the others in that half, beside how far they do in the even half.
+func (c *course) oddWeights(folds int) map[int][]float32 {
+	const least, most = 0.1, 4
+	weights := map[int][]float32{}
+	for fold := allFolds; fold < folds; fold++ {
+		var all cloud
+		classes := make([]cloud, len(c.labels))
+		for _, l := range c.lessons {
+			if l.fold != fold {
+				classes[l.class].add(meanOf(l.examples).values)
+			}
+		}
+		for _, class := range classes {
+			all = all.plus(class, 1)
+		}
+		for _, class := range classes {
+			weight, rest := float32(1), all.plus(class, -1)
+			if class.count > 1 && rest.count > 1 {
+				even, odd := class.distance(rest, 0), class.distance(rest, 1)
+				ratio := max(odd, 0) / max(even, 1e-6)
+				weight = min(max(ratio*ratio, least), most)
+			}
+			weights[fold] = append(weights[fold], weight)
+		}
+	}
+	return weights
+}
+
+// cloud sums some vectors, and the squared lengths of their even and odd halves.
+type cloud struct {
+	count   float32
+	sum     []float32
+	squares [2]float32
+}
+
+func (c *cloud) add(vector []float32) {
+	even, odd := halves(vector)
+	if c.sum == nil {
+		c.sum = make([]float32, len(vector))
+	}
+	vec.Combine(c.sum, c.sum, vector, 1, 1)
+	c.count, c.squares = c.count+1, [2]float32{c.squares[0] + vec.Dot(even, even), c.squares[1] + vec.Dot(odd, odd)}
+}
+
+func (c cloud) plus(other cloud, sign float32) cloud {
+	if other.count == 0 {
+		return c
+	}
+	sum := make([]float32, len(other.sum))
+	copy(sum, c.sum)
+	vec.Combine(sum, sum, other.sum, 1, sign)
+	return cloud{c.count + sign*other.count, sum, [2]float32{c.squares[0] + sign*other.squares[0], c.squares[1] + sign*other.squares[1]}}
+}
+
+// distance estimates the squared distance between the centres of two clouds, in one half
+// of the vectors. Leaving out each vector's product with itself removes what chance adds.
+func (c cloud) distance(other cloud, half int) float32 {
+	size := len(c.sum) / 2
+	a, b := c.sum[half*size:][:size], other.sum[half*size:][:size]
+	return (vec.Dot(a, a)-c.squares[half])/(c.count*(c.count-1)) +
+		(vec.Dot(b, b)-other.squares[half])/(other.count*(other.count-1)) -
+		2*vec.Dot(a, b)/(c.count*other.count)
+}
