@@ -6,13 +6,15 @@ import (
 	"github.com/kinesix/kinesix/feed"
 )
 
-// Noise can pass for motion in a frame or two. So motion is believed only when it has
-// gone on for sureTime, and either for sureFrames or over clearShare of the area. The
-// latter lets a source of a frame or two a second report what it sees once.
+// Noise or a lamp can pass for motion in a frame or two. So motion is believed only when it
+// has gone on for sureTime and for sureFrames. A slow source would take long over those
+// frames, so fewer do if their moving shares of the picture add up to clearShare: two, or
+// one where frames are slowStep or more apart.
 const (
 	sureTime   = 0.2
 	sureFrames = 3
-	clearShare = 0.01
+	clearShare = 0.04
+	slowStep   = 0.5
 )
 
 // rounding is the most that a container moves a time by, in seconds.
@@ -36,6 +38,7 @@ type instant struct {
 	wall       time.Time
 	repeat     bool
 	background feed.Background
+	moving     float32 // the share of the whole picture
 }
 
 // stretch sums up frames with motion. The zero value has none.
@@ -59,16 +62,26 @@ func (s *stretch) extend(later stretch) {
 	s.moved, s.x, s.y = s.moved+later.moved, s.x+later.x, s.y+later.y
 }
 
+// evidence grows with each frame that has motion, and shrinks with each still one. So a
+// mover may go unseen now and then, and blips do not add up.
+type evidence struct {
+	time   float64
+	frames int
+	share  float32
+}
+
+func (e evidence) convinces(sure, step float64) bool {
+	large := e.share >= clearShare && (e.frames > 1 || step >= slowStep-rounding)
+	return e.time >= sure-rounding && (e.frames >= sureFrames || large)
+}
+
 // area follows the whole picture or one region.
 type area struct {
 	source, run, region string
 	rules               rules
 
-	// doubtful is motion that is not yet believed. Frames with motion add to the credit,
-	// and still frames take from it, so a mover may go unseen now and then.
-	doubtful     stretch
-	creditTime   float64
-	creditFrames int
+	doubtful stretch // motion that is not yet believed
+	evidence evidence
 
 	event   stretch
 	started bool // the event has been reported
@@ -76,7 +89,8 @@ type area struct {
 
 func (a *area) add(found []Event, now *instant, motion feed.Motion) []Event {
 	if !(motion.Moving >= a.rules.share) {
-		if a.creditTime -= now.step; a.creditTime < rounding/100 {
+		a.evidence = evidence{time: a.evidence.time - now.step, frames: max(a.evidence.frames-1, 0)}
+		if a.evidence.time < now.step/2 {
 			a.forget()
 		}
 		return a.expire(found, now.time)
@@ -89,15 +103,16 @@ func (a *area) add(found []Event, now *instant, motion feed.Motion) []Event {
 		x:     float64(motion.VX-now.background.VX) * now.step,
 		y:     float64(motion.VY-now.background.VY) * now.step,
 	})
-	a.creditTime += now.step
+	a.evidence.time += now.step
 	if !now.repeat {
-		a.creditFrames++
+		a.evidence.frames++
+		a.evidence.share += min(motion.Moving, now.moving) // a small region is easily filled
 	}
-	if a.creditTime < a.rules.sure-rounding || a.creditFrames < sureFrames && a.doubtful.peak < clearShare {
+	if !a.evidence.convinces(a.rules.sure, now.step) {
 		return found
 	}
 	a.event.extend(a.doubtful)
-	a.doubtful, a.creditTime, a.creditFrames = stretch{}, max(a.rules.sure, now.step), sureFrames
+	a.doubtful, a.evidence = stretch{}, evidence{time: max(a.rules.sure, now.step), frames: sureFrames}
 	if !a.started && a.event.end-a.event.start >= a.rules.shortest-rounding {
 		a.started = true
 		found = append(found, a.report(Started))
@@ -115,7 +130,7 @@ func (a *area) expire(found []Event, now float64) []Event {
 	return found
 }
 
-func (a *area) forget() { a.doubtful, a.creditTime, a.creditFrames = stretch{}, 0, 0 }
+func (a *area) forget() { a.doubtful, a.evidence = stretch{}, evidence{} }
 
 func (a *area) close(found []Event) []Event {
 	if a.started {

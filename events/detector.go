@@ -81,7 +81,7 @@ func (t *track) add(m *feed.Message) (found []Event) {
 		}
 		return found
 	}
-	now.repeat = slices.Contains(m.Flags, feed.FlagRepeat)
+	now.moving, now.repeat = m.Motion.Moving, slices.Contains(m.Flags, feed.FlagRepeat)
 	if m.Background != nil {
 		now.background = *m.Background
 	}
