@@ -16,6 +16,7 @@ import (
 	"github.com/kinesix/kinesix/cmd/ingest/internal/cameratest"
 	"github.com/kinesix/kinesix/events"
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/bus/streams"
 	"github.com/kinesix/kinesix/internal/testkit/cliptest"
 	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 	"github.com/kinesix/kinesix/internal/testkit/scene"
@@ -116,8 +117,11 @@ func TestTheManualGoesFromACameraToEvents(t *testing.T) {
 	list := strings.Replace(examples(t, "events.md", "yaml")[0], "rtsp://192.0.2.10/stream", door.URL(), 1)
 	service, commands := cameratest.Serve(t, list), examples(t, "events.md", "sh")
 	follower := feedtest.Start(t, d.shell("exec "+commands[0]))
-	follower.WaitForLog("Following")
-	service.WaitFor(camera.Live)
+	js := feedtest.Streams(t, feedtest.Connect(t, ""))
+	feedtest.Eventually(t, "the follower has subscribed", func() bool {
+		stream, err := js.Ensure(t.Context(), streams.Events)
+		return err == nil && stream.CachedInfo().State.Consumers > 0
+	})
 	seen := func(want string) {
 		t.Helper()
 		feedtest.Eventually(t, want, func() bool {
@@ -132,6 +136,7 @@ func TestTheManualGoesFromACameraToEvents(t *testing.T) {
 		})
 	}
 	const step = `\{camera="door",region="step"\} `
+	expect(t, service, map[string]string{"metrics": `kinesix_motion_moving_ratio` + step + `0\n`})
 
 	door.Play(moving)
 	seen("start ")
