@@ -1,6 +1,7 @@
 package events
 
 import (
+	"math"
 	"time"
 
 	"github.com/kinesix/kinesix/feed"
@@ -145,10 +146,13 @@ func (a *area) report(kind Type) Event {
 	s := &a.event
 	e := Event{
 		Schema: SchemaVersion, Type: kind, Source: a.source, Run: a.run, Region: a.region,
-		Frame: s.frame, Start: s.start, End: s.end, Wall: s.wall.UTC(), Peak: s.peak,
+		Frame: s.frame, Start: toMicrosecond(s.start), End: toMicrosecond(s.end), Wall: s.wall.UTC(), Peak: s.peak,
 	}
 	if s.moved > 0 {
 		e.VX, e.VY = float32(s.x/s.moved), float32(s.y/s.moved)
 	}
 	return e
 }
+
+// toMicrosecond keeps such times as 3.3200000000000003 out of people's tables.
+func toMicrosecond(seconds float64) float64 { return math.Round(seconds*1e6) / 1e6 }

@@ -63,6 +63,9 @@ func TestEventsByDayAndNightFromEveryFormat(t *testing.T) {
 			t.Errorf("%s gives\n%s", flags, table)
 		}
 	}
+	if got := testbin.Finish(t, d.shell("ingest clips --every 1 --out - | reduce events -")); got.Status != 1 || !strings.Contains(got.Stderr, "bins") {
+		t.Errorf("a table of bins gives %+v", got)
+	}
 	if table := d.run("ingest clips/day.mp4 --max-fps 2 --out - | reduce events -"); strings.Count(table, "\n") != 3 {
 		t.Errorf("two frames a second give\n%s", table)
 	}

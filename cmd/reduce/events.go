@@ -113,7 +113,7 @@ func (c *eventsCommand) detect(ctx context.Context, options events.Options) (lis
 		return nil
 	}
 	banks := map[[2]string]string{} // the first, by source and run
-	err = c.each(ctx, func(m *feed.Message) error {
+	add := func(m *feed.Message) error {
 		// A run that reduce serve has copied to another bank holds the same motion.
 		run := [2]string{m.Source, m.Run}
 		if banks[run] = cmp.Or(banks[run], m.Bank); stored && banks[run] != m.Bank {
@@ -121,8 +121,9 @@ func (c *eventsCommand) detect(ctx context.Context, options events.Options) (lis
 		}
 		measured = measured || m.Motion != nil
 		return take(detector.Add(m))
-	})
-	if err != nil {
+	}
+	// Means refuses a table of bins, whose times are those of no frame.
+	if err := c.read(ctx, results.Handler{Message: add, Rows: refuseBareTable, Means: true, Only: true}); err != nil {
 		return nil, err
 	}
 	if err = take(detector.Close()); skipped.count > 0 && !measured {

@@ -46,9 +46,11 @@ func (in *inputs) list() (err error) {
 // each passes on every message of the input, for the commands that take no bare table.
 // Each source's come in order, and handle may keep them.
 func (in *inputs) each(ctx context.Context, handle func(*feed.Message) error) error {
-	return in.read(ctx, results.Handler{Message: handle, Rows: func(int, []float32) error {
-		return errors.New("it is a bare table of numbers, not what ingest saved")
-	}})
+	return in.read(ctx, results.Handler{Message: handle, Rows: refuseBareTable})
+}
+
+func refuseBareTable(int, []float32) error {
+	return errors.New("it is a bare table of numbers, not what ingest saved")
 }
 
 // read stops at the first failure, since a result from part of the input would mislead.

@@ -34,7 +34,7 @@ func readExport(rows table.Reader, sources string, h Handler) error {
 	d.takeSamples = d.ofSamples || h.Means
 	if !table.Has(header, "frame") {
 		if d.counter = "bin"; h.Means {
-			return errors.New("its rows are bins already: make a time series from what ingest saved without --every")
+			return errors.New("its rows are bins already, and this needs frames: use what ingest saved without --every")
 		}
 	}
 	for _, name := range regionsIn(header) {
