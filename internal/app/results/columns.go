@@ -1,8 +1,8 @@
 package results
 
 import (
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/internal/app/table"
@@ -90,12 +90,14 @@ func regionColumns(region *feed.Region) []column {
 	}
 }
 
+// regionSpeed matches a region's first column, however a spreadsheet's user has spelt it.
+var regionSpeed = regexp.MustCompile(`(?is)^region[_ ](.+)[_ ]speed$`)
+
 // regionsIn returns the names of the regions that a header has columns for.
 func regionsIn(header []string) (names []string) {
 	for _, cell := range header {
-		rest, isRegion := strings.CutPrefix(cell, regionPrefix)
-		if name, isFirst := strings.CutSuffix(rest, "_speed"); isRegion && isFirst {
-			names = append(names, name)
+		if found := regionSpeed.FindStringSubmatch(cell); found != nil {
+			names = append(names, found[1])
 		}
 	}
 	return names
