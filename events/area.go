@@ -23,13 +23,16 @@ const rounding = 0.001
 
 // rules are the Options in the units of a frame.
 type rules struct {
-	share               float32
+	share, clearShare   float32
 	sure, shortest, gap float64
 }
 
 func newRules(o Options) rules {
 	shortest := o.Shortest.Seconds()
-	return rules{float32(smallestShare / o.Sensitivity), min(sureTime, shortest), shortest, o.Gap.Seconds()}
+	return rules{
+		share: float32(smallestShare / o.Sensitivity), clearShare: float32(clearShare / o.Sensitivity),
+		sure: min(sureTime, shortest), shortest: shortest, gap: o.Gap.Seconds(),
+	}
 }
 
 // instant is what all the areas of a frame share.
@@ -71,9 +74,9 @@ type evidence struct {
 	share  float32
 }
 
-func (e evidence) convinces(sure, step float64) bool {
-	large := e.share >= clearShare && (e.frames > 1 || step >= slowStep-rounding)
-	return e.time >= sure-rounding && (e.frames >= sureFrames || large)
+func (e evidence) convinces(r rules, step float64) bool {
+	large := e.share >= r.clearShare && (e.frames > 1 || step >= slowStep-rounding)
+	return e.time >= r.sure-rounding && (e.frames >= sureFrames || large)
 }
 
 // area follows the whole picture or one region.
@@ -109,7 +112,7 @@ func (a *area) add(found []Event, now *instant, motion feed.Motion) []Event {
 		a.evidence.frames++
 		a.evidence.share += min(motion.Moving, now.moving) // a small region is easily filled
 	}
-	if !a.evidence.convinces(a.rules.sure, now.step) {
+	if !a.evidence.convinces(a.rules, now.step) {
 		return found
 	}
 	a.event.extend(a.doubtful)

@@ -89,6 +89,7 @@ func TestWhatCountsAsAnEvent(t *testing.T) {
 		"a blip after absent frames":     {30, "..." + n("_", 25) + "M...", "", nil},
 		"a lamp at five frames a second": {5, "..M...mm...MM..", "2.2-2.6", nil},
 		"a frame a second":               {1, "..M...m..mmm.", "2-3 9-12", nil},
+		"more sensitive":                 {1, "..m...", "2-3", func(o *events.Options) { o.Sensitivity = 20 }},
 		"a time-lapse":                   {0.1, ".MMM.M", "10-40 50-60", nil},
 		"240 frames a second":            {240, n("M", 20) + n(".", 220) + n("m", 120), "1-1.5", nil},
 	} {

@@ -102,6 +102,14 @@ func TestChannelsAreFoundByName(t *testing.T) {
 	}
 }
 
+func TestRegionsAreFoundInARetypedHeader(t *testing.T) {
+	got, _, err := read(t, file(t, "Source,Frame,Time,Motion Speed,Region Door Speed,REGION_DOOR_MOVING\na,1,0.1,2,5,0.5\n"))
+	must(t, err)
+	if r := got[1].Regions; len(r) != 1 || r[0].Name != "Door" || r[0].Speed != 5 || r[0].Moving != 0.5 {
+		t.Errorf("%+v", got[1].Regions)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		"":           "it is empty",
