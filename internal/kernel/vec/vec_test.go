@@ -164,7 +164,7 @@ var kernels = map[string]func(m maker) []float32{
 		for i := range src {
 			src[i] = byte(m.Uint32())
 		}
-		SumRows(dst, src, m.n+1, []int16{20, 100, 8})
+		SumRows(dst, src, m.n+1, [][]int16{{20, 100, 8}, {0, RowWeight, 0}}[m.n%2])
 		out := make([]float32, m.n)
 		for i, x := range dst {
 			out[i] = float32(x)
@@ -193,10 +193,13 @@ var kernels = map[string]func(m maker) []float32{
 // onEachPath calls run with plain Go first, then with each instruction set that
 // the processor has.
 func onEachPath(run func(path string)) {
-	hasAVX2, hasAVX512 := useAVX2, useAVX512
-	defer func() { useAVX2, useAVX512 = hasAVX2, hasAVX512 }()
-	useAVX2, useAVX512 = false, false
+	hasAVX2, hasAVX512, hasNEON := useAVX2, useAVX512, useNEON
+	defer func() { useAVX2, useAVX512, useNEON = hasAVX2, hasAVX512, hasNEON }()
+	useAVX2, useAVX512, useNEON = false, false, false
 	run("plain")
+	if useNEON = hasNEON; useNEON {
+		run("NEON")
+	}
 	if useAVX2 = hasAVX2; useAVX2 {
 		run("AVX2")
 	}

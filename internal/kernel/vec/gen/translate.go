@@ -14,12 +14,12 @@ import (
 	op "github.com/mmcloughlin/avo/operand"
 )
 
-// translate writes the twin of each function of a Go file that has a loop of the form
+// translate writes the twins of each function of a Go file that has a loop of the form
 //
 //	for i := nameVector(parameters); i < len(dst); i++ { assignments }
 //
 // The assignments may use element i of a slice, scalars, literals, + - * /, min, max, Abs
-// and Sqrt. The twin does the same operations in the same order.
+// and Sqrt. The twins do the same operations in the same order.
 func translate(path string) {
 	file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
 	if err != nil {
@@ -47,30 +47,47 @@ func translateLoop(parameters []*ast.Field, loop *ast.ForStmt) {
 	}
 	name := types.ExprString(loop.Init.(*ast.AssignStmt).Rhs[0].(*ast.CallExpr).Fun)
 	slices := byType["[]float32"]
-	twin(strings.TrimSuffix(name, "Vector"), strings.Join(signature, ", "), slices[0], func(k *kernel) {
+	name = strings.TrimSuffix(name, "Vector")
+	turn := func(m machine, scalars values) {
+		body := scope{m, maps.Clone(scalars)}
+		for _, statement := range loop.Body.List {
+			body.assign(statement.(*ast.AssignStmt))
+		}
+	}
+	twin(name, strings.Join(signature, ", "), slices[0], func(k *kernel) {
 		elements := map[string]op.Mem{}
 		for _, slice := range slices {
-			elements[slice+"[i]"] = k.slice(slice, 4)
+			elements[slice] = k.slice(slice, 4)
 		}
 		k.widest(func(w width) {
 			scalars := values{}
 			for _, scalar := range byType["float32"] {
 				scalars[scalar] = w.broadcast(argument(scalar))
 			}
-			k.loop(int(w), func() {
-				body := scope{w, elements, maps.Clone(scalars)}
-				for _, statement := range loop.Body.List {
-					body.assign(statement.(*ast.AssignStmt))
-				}
-			})
+			k.loop(int(w), func() { turn(avxElements{w, elements}, scalars) })
 		})
 	})
+	neonTwin(name, slices[0], func(n *neon) {
+		scalars := values{}
+		for _, scalar := range byType["float32"] {
+			scalars[scalar] = n.scalar(scalar)
+		}
+		n.elementwise(slices, func(e neonElements) { turn(e, scalars) })
+	})
+}
+
+// machine emits the instructions of one kind of processor.
+type machine interface {
+	read(slice string) op.Op
+	write(slice string, v op.Op)
+	constant(x float32) op.Op
+	// call applies an operator or a function of one or two operands.
+	call(function string, operands ...op.Op) op.Op
 }
 
 // scope is one turn of a loop.
 type scope struct {
-	width
-	elements  map[string]op.Mem
+	machine
 	variables values
 }
 
@@ -80,8 +97,8 @@ func (s scope) assign(statement *ast.AssignStmt) {
 	}
 	results := s.evaluateAll(statement.Rhs)
 	for i, target := range statement.Lhs {
-		if element, ok := s.elements[types.ExprString(target)]; ok {
-			asm.VMOVUPS(results[i], element)
+		if slice, ok := strings.CutSuffix(types.ExprString(target), "[i]"); ok {
+			s.write(slice, results[i])
 		} else {
 			s.variables[types.ExprString(target)] = results[i]
 		}
@@ -97,8 +114,8 @@ func (s scope) evaluateAll(list []ast.Expr) (results []op.Op) {
 
 func (s scope) evaluate(e ast.Expr) op.Op {
 	text := types.ExprString(e)
-	if element, ok := s.elements[text]; ok {
-		return s.load(element)
+	if slice, ok := strings.CutSuffix(text, "[i]"); ok && token.IsIdentifier(slice) {
+		return s.read(slice)
 	}
 	if variable, ok := s.variables[text]; ok {
 		return variable
@@ -110,30 +127,45 @@ func (s scope) evaluate(e ast.Expr) op.Op {
 	case *ast.ParenExpr:
 		return s.evaluate(e.X)
 	case *ast.BinaryExpr:
-		return s.call(e.Op.String(), s.evaluateAll([]ast.Expr{e.X, e.Y}))
+		return s.fold(e.Op.String(), s.evaluateAll([]ast.Expr{e.X, e.Y}))
 	case *ast.CallExpr:
-		return s.call(types.ExprString(e.Fun), s.evaluateAll(e.Args))
+		return s.fold(types.ExprString(e.Fun), s.evaluateAll(e.Args))
 	}
 	log.Fatalf("cannot translate %s", text)
 	return nil
 }
 
-func (w width) call(function string, arguments []op.Op) op.Op {
+// fold applies a function to its arguments, two at a time from the left.
+func (s scope) fold(function string, arguments []op.Op) op.Op {
 	result := arguments[0]
-	switch function {
-	case "float32":
-		return result
-	case "Abs":
-		return w.abs(result)
-	case "Sqrt":
-		return w.apply(asm.VSQRTPS, result)
+	if len(arguments) == 1 && function != "float32" {
+		return s.call(function, result)
 	}
-	fold, ok := map[string]func(a, b op.Op) op.Op{"+": w.add, "-": w.sub, "*": w.mul, "/": w.div, "min": w.min, "max": w.max}[function]
+	for _, next := range arguments[1:] {
+		result = s.call(function, result, next)
+	}
+	return result
+}
+
+// avxElements is the machine for amd64.
+type avxElements struct {
+	width
+	at map[string]op.Mem
+}
+
+func (e avxElements) read(slice string) op.Op     { return e.load(e.at[slice]) }
+func (e avxElements) write(slice string, v op.Op) { asm.VMOVUPS(v, e.at[slice]) }
+
+func (w width) call(function string, operands ...op.Op) op.Op {
+	switch function {
+	case "Abs":
+		return w.abs(operands[0])
+	case "Sqrt":
+		return w.apply(asm.VSQRTPS, operands[0])
+	}
+	binary, ok := map[string]func(a, b op.Op) op.Op{"+": w.add, "-": w.sub, "*": w.mul, "/": w.div, "min": w.min, "max": w.max}[function]
 	if !ok {
 		log.Fatalf("cannot translate %s", function)
 	}
-	for _, next := range arguments[1:] {
-		result = fold(result, next)
-	}
-	return result
+	return binary(operands[0], operands[1])
 }
