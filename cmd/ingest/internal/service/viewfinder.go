@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// A picture older than freshFor is worth a short wait for the next.
-	freshFor, shortWait = 2 * time.Second, 150 * time.Millisecond
 	// currentFor is more than any camera's time between frames.
 	currentFor = 10 * time.Second
+	// shortWait is how long a viewer waits if there is no current picture.
+	shortWait = 150 * time.Millisecond
 )
 
 // viewfinder gives the page a camera's pictures without making it wait for a frame. A
@@ -25,7 +25,7 @@ type viewfinder struct {
 	next <-chan struct{}
 }
 
-// latest asks for another picture, and returns the last one, however old.
+// latest asks for another picture, and returns the last one, which may not be current.
 func (v *viewfinder) latest(c *camera.Camera) (jpeg []byte, drawn time.Time) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -34,7 +34,7 @@ func (v *viewfinder) latest(c *camera.Camera) (jpeg []byte, drawn time.Time) {
 		v.next = soon.Done()
 		go func() { defer came(); v.draw(c) }()
 	}
-	if next := v.next; time.Since(v.drawn) > freshFor {
+	if next := v.next; time.Since(v.drawn) > currentFor {
 		v.mu.Unlock()
 		<-next
 		v.mu.Lock()

@@ -46,7 +46,8 @@ export class Card {
   features = [];
   /** @type {{run: string, shapes: import("./types.js").Shapes} | null} */
   drawn = null;
-  pictureTag = "";
+  /** The last picture's ETag, and when it came. */
+  picture = { tag: "", at: 0 };
 
   /** @param {Status} status */
   constructor(status) {
@@ -98,7 +99,8 @@ export class Card {
   }
 
   async updatePicture() {
-    const response = await get(`${this.path}/picture`, { headers: { "If-None-Match": this.pictureTag } });
+    if (performance.now() - this.picture.at < 750 / Math.max(1, this.status.fps)) return; // no new frame is due yet
+    const response = await get(`${this.path}/picture`, { headers: { "If-None-Match": this.picture.tag } });
     if (response.status === 200) {
       const picture = await createImageBitmap(await response.blob());
       /** @type {HTMLCanvasElement} */
@@ -106,7 +108,7 @@ export class Card {
       setAttributes(canvas, { width: picture.width, height: picture.height });
       this.frame.style.setProperty("--aspect", String(picture.width / picture.height));
       canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(picture);
-      this.pictureTag = response.headers.get("ETag") ?? "";
+      this.picture = { tag: response.headers.get("ETag") ?? "", at: performance.now() };
       part(this.element, ".draw").removeAttribute("disabled");
     }
     this.frame.classList.toggle("fresh", this.inView && this.receiving && response.status !== 204);

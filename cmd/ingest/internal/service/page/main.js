@@ -63,6 +63,7 @@ async function updateStatus() {
     arrange(health.cameras);
     showHealth(health);
   } catch (error) {
+    if (document.hidden) return;
     for (const card of cards) card.show(null);
     showFailure(error);
   }
