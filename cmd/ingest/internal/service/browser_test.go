@@ -33,7 +33,7 @@ func needBrowser(t *testing.T) (path string) {
 
 func browse(t *testing.T, url string) *browser {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), 3*feedtest.Deadline) //nolint:usetesting // it must last until Cleanup
+	ctx, cancel := context.WithTimeout(context.Background(), 3*feedtest.Deadline) // t.Context would end before Cleanup
 	ctx, _ = chromedp.NewContext(ctx, chromedp.WithAllocatorOptions(chromedp.ExecPath(needBrowser(t)), chromedp.DisableGPU,
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")))
 	b, listened := &browser{t, ctx}, make(chan struct{})

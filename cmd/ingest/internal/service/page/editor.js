@@ -60,11 +60,12 @@ function describe() {
   output.value = shape && !problem ? toYAML(list, named ? { name, ...shape } : shape) : "";
   part(dialog, ".named").hidden = !named;
   control("[name=copy]").disabled = !output.value;
+  const next = `Paste this below the camera's url in the list of cameras. If it has “${list}:” already, ` +
+    "add only the last line there. Then reload the service with SIGHUP, or restart it.";
   setTexts(dialog, {
     ".purpose": PURPOSES[list],
     ".how": sketch.polygon ? "Click each of its corners." : "Drag across the picture.",
-    ".next": problem || `Paste this below the camera's url in the list of cameras. If it has “${list}:” already, add only the last line there. ` +
-      "Then reload the service with SIGHUP, or restart it.",
+    ".next": problem || next,
     ".copied": "",
   });
 }

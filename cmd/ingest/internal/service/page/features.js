@@ -26,7 +26,6 @@ export function drawFeatures(panel, frames, now, paper) {
     const value = last && now - last.time < LONGEST_STEP ? last.means[feature].toFixed(digits) : "–";
     setTexts(lane, { ".name": `y${feature + 1}`, ".value": value });
   });
-  setTexts(panel, {
-    ".note": `What classifiers get: each feature's mean over a frame's samples, in the last ${SECONDS} s, on a scale of ±${scale.toFixed(digits)}.`,
-  });
+  const axes = `in the last ${SECONDS} s, on a scale of ±${scale.toFixed(digits)}`;
+  setTexts(panel, { ".note": `What classifiers get: each feature's mean over a frame's samples, ${axes}.` });
 }

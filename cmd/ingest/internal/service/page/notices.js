@@ -51,7 +51,8 @@ export function showFailure(error) {
   if (!(error instanceof Refusal)) {
     show("Not connected", "bad", [{ title: "The service does not answer", advice: `${stale} The page keeps trying.` }]);
   } else if (error.status === 401) {
-    show("Not signed in", "bad", [{ title: "This browser is not signed in", advice: `${stale} Reload the page to sign in.`, reason: error.message }]);
+    const advice = `${stale} Reload the page to sign in.`;
+    show("Not signed in", "bad", [{ title: "This browser is not signed in", advice, reason: error.message }]);
   } else {
     show("Not connected", "bad", [{ title: `The service answers with error ${error.status}`, advice: stale, reason: error.message }]);
   }
