@@ -50,7 +50,10 @@ func (s *Service) apply(ctx context.Context, wanted []*camera.Camera) (started, 
 
 func (s *Service) start(ctx context.Context, c *camera.Camera) *member {
 	ctx, stop := context.WithCancel(ctx)
-	m := &member{Camera: c, stop: stop, done: make(chan struct{}), history: new(history.Log), events: newEventFinder(c, s.Publisher), labelSubject: feed.Labels.Subject(c.Status().Source)}
+	m := &member{
+		Camera: c, stop: stop, done: make(chan struct{}),
+		history: new(history.Log), events: newEventFinder(c, s.Publisher), labelSubject: feed.Labels.Subject(c.Status().Source),
+	}
 	if before := s.find(c.Status().Source); before != nil && before.Status().Name == c.Status().Name {
 		m.history, m.events.recent = before.history, before.events.latest() // a change of settings keeps them
 	}

@@ -220,6 +220,15 @@ func TestCardsOutOfViewCostNothing(t *testing.T) {
 	b.expect(fmt.Sprintf(asked, "b"), "0")
 	b.expect(`(scrollTo(0, 5000), $$(".frame").map((e) => e.matches(".fresh")))`, "false,true")
 
+	const hide = `(Object.defineProperty(document, "hidden", {value: %t, configurable: true}), document.dispatchEvent(new Event("visibilitychange")))`
+	b.expect(fmt.Sprintf(hide, true), "true")
+	b.see(".state", "unknown;unknown") // or it would show old news on its return
+	b.expect(`(window.hiddenAt = performance.now(), performance.clearResourceTimings())`, "undefined")
+	time.Sleep(time.Second)
+	b.expect(`performance.getEntriesByType("resource").filter((e) => e.startTime > hiddenAt).length`, "[0-2]") // a round may be ending
+	b.expect(fmt.Sprintf(hide, false), "true")
+	b.see(".state", "live;live")
+
 	_, body := service.Get("cameras/a/picture")
 	if picture, err := jpeg.DecodeConfig(strings.NewReader(body)); err != nil || picture.Width != 640 {
 		t.Errorf("the picture is %+v: %v", picture, err)

@@ -86,6 +86,7 @@ export function drawTimeline(timeline, history, now, span) {
     const found = heading(slot);
     return found && start + length / 2 >= left ? [{ ...found, place: (start + length / 2 - left) / span }] : [];
   });
+  if ((arrows.at(-2)?.place ?? 0) > 1 - 0.9 / ARROWS) arrows.pop(); // the newest has no room yet
   setRows(part(timeline, ".ways"), "arrow", arrows, (arrow, { kind, vx, vy, place }) => {
     setAttributes(arrow, { class: kind });
     arrow.style.left = `${(100 * Math.min(place, 1)).toFixed(2)}%`;
