@@ -10,7 +10,7 @@ GOLANGCI := .tools/golangci-lint-v2.15.0
 # Property tests draw the same cases every time. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: help build demo test bench install uninstall dist lint race purego cross generated clean
+.PHONY: help build demo test bench install uninstall dist lint race purego arm64 cross generated clean
 
 help: ## list the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 12
@@ -61,6 +61,18 @@ race: ## run the shorter tests under the race detector
 purego: ## build without assembly, and test what uses it
 	go build -tags $(TAGS),purego ./...
 	go test -short -tags purego ./internal/kernel/vec ./internal/kernel/plane ./saliency ./pipeline ./filters/ica
+
+# Emulation is about fifty times slower. Since the messages must match the native ones,
+# it leaves out the long tests of the model's behaviour.
+EMULATED := GOARCH=arm64 CGO_ENABLED=0 go test -short -exec qemu-aarch64
+arm64: export KINESIX_REFERENCE := $(CURDIR)/.tools/reference.jsonl
+arm64: ## test the kernels, the model and the pipeline for arm64, under emulation
+	@scripts/setup.sh arm64
+	mkdir -p .tools && rm -f "$$KINESIX_REFERENCE"
+	go test -count 1 -run EveryProcessor ./pipeline
+	$(EMULATED) ./internal/kernel/vec ./internal/kernel/plane
+	$(EMULATED) -run 'Shrink|Mirroring|Direction|Velocity|Still|Cut|Regions|Masked|AnySize|Sane|Example' ./saliency
+	$(EMULATED) -count 1 -skip 'TheCap|AllocateNothing' ./pipeline
 
 cross: ## put reduce for other systems in dist/, and build the pure Go packages for arm64
 	for os in linux darwin windows; do for arch in amd64 arm64; do \

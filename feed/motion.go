@@ -60,13 +60,13 @@ func (m *Message) Mean() (Sample, bool) {
 	}
 	mean, share := Sample{Features: make([]float32, len(m.Samples[0].Features))}, 1/float32(len(m.Samples))
 	for _, s := range m.Samples {
-		mean.X += share * s.X
-		mean.Y += share * s.Y
-		mean.VX += share * s.VX
-		mean.VY += share * s.VY
-		mean.Saliency += share * s.Saliency
+		mean.X += float32(share * s.X)
+		mean.Y += float32(share * s.Y)
+		mean.VX += float32(share * s.VX)
+		mean.VY += float32(share * s.VY)
+		mean.Saliency += float32(share * s.Saliency)
 		for i := range min(len(s.Features), len(mean.Features)) {
-			mean.Features[i] += share * s.Features[i]
+			mean.Features[i] += float32(share * s.Features[i])
 		}
 	}
 	return mean, true

@@ -36,7 +36,7 @@ func (c *selector) beatAt(time float64) float64 { return math.Floor((time + c.st
 // needsPixels says whether the next frame is to be analysed. It has to guess that
 // frame's time; a wrong guess only makes a report come a frame late.
 func (c *selector) needsPixels() bool {
-	return c.maxFPS == 0 || c.decoded < 2 || c.owed || c.beatAt(c.last+(1+leadIn)*c.step) > c.beat
+	return c.maxFPS == 0 || c.decoded < 2 || c.owed || c.beatAt(c.last+float64((1+leadIn)*c.step)) > c.beat
 }
 
 // take decides about the slot's frame, and reports whether to analyse it. A frame to

@@ -134,7 +134,7 @@ func (l *light) texturesMoved(previous, current *plane.Plane) bool {
 	l.before.Isolate()
 	l.after.Isolate()
 	a, b := l.before.Pix, l.after.Pix
-	shared, faint := vec.Dot(a, b), faintTexture*faintTexture*float32(previous.Width*previous.Height)
+	shared, faint := vec.Dot(a, b), float32(faintTexture*faintTexture*float32(previous.Width*previous.Height))
 	if shared-faint <= leastLikeness*vec.Sqrt(vec.Dot(a, a)*vec.Dot(b, b)) {
 		return true
 	}

@@ -66,7 +66,7 @@ func (m *mapper) draw(s *scene) *plane.Plane {
 	}
 
 	sum.Isolate()
-	vec.Affine(m.moving.Pix, sum.Pix, 1/(vec.Largest(sum.Pix)+leastSaliency*weights.sum()), leastSaliency)
+	vec.Affine(m.moving.Pix, sum.Pix, 1/(vec.Largest(sum.Pix)+float32(leastSaliency*weights.sum())), leastSaliency)
 	copy(sum.Pix, m.moving.Pix)
 	for range m.config.Sharpness - 1 {
 		vec.Mul(sum.Pix, sum.Pix, m.moving.Pix)

@@ -140,7 +140,7 @@ func (t *tracker) channels(dst *[Channels]float32, x, y int, gain float32) {
 		if scale > 0 {
 			u, v = t.scaler.At(t.ownU, scale, x, y), t.scaler.At(t.ownV, scale, x, y)
 		}
-		setScale(dst, scale, gain*u, gain*v)
+		setScale(dst, scale, float32(gain*u), float32(gain*v))
 	}
 }
 
@@ -158,7 +158,7 @@ func (t *tracker) row(dst []float32, y int, gain float32) {
 		t.scaler.RowAt(us, t.ownU, scale, y)
 		t.scaler.RowAt(vs, t.ownV, scale, y)
 		for x := range t.u[0].Width {
-			setScale((*[Channels]float32)(dst[x*Channels:]), scale, gain*us[x], gain*vs[x])
+			setScale((*[Channels]float32)(dst[x*Channels:]), scale, float32(gain*us[x]), float32(gain*vs[x]))
 		}
 	}
 }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that are missing for the given jobs: build, test,
-# bench, lint or dist. Where there is no apt, it names them and lets the job try.
+# bench, lint, arm64 or dist. Where there is no apt, it names them and lets the job try.
 set -eu
 
 packages() {
@@ -9,6 +9,7 @@ packages() {
 	test) echo ffmpeg libtiff-tools nats-server chromium python3-pandas python3-sklearn ;;
 	bench) echo python3-opencv time ;;
 	lint) echo shellcheck flake8 mypy node-typescript ;;
+	arm64) echo qemu-user ;;
 	dist) echo dpkg-dev ;;
 	*) echo "setup: unknown job $1" >&2 && exit 2 ;;
 	esac

@@ -14,7 +14,7 @@ func Combine(dst, a, b []float32, wa, wb float32) {
 func Affine(dst, a []float32, scale, offset float32) {
 	a = a[:len(dst)]
 	for i := affineVector(dst, a, scale, offset); i < len(dst); i++ {
-		dst[i] = float32(scale*a[i]) + offset
+		dst[i] = float32(scale*a[i]) + float32(offset) // which may be a product, once this is inlined
 	}
 }
 
