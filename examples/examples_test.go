@@ -120,8 +120,7 @@ func TestClassifierLabelsScenesItHasNotSeen(t *testing.T) {
 	}
 }
 
-// TestClassifierOnKTH holds each person out in turn. Its log is the figure in
-// docs/subscribing.md.
+// TestClassifierOnKTH holds each person out in turn.
 func TestClassifierOnKTH(t *testing.T) {
 	t.Parallel()
 	clips := testbin.Data(t, "kth")

@@ -229,7 +229,7 @@ func TestAFailedSinkOrWatcherStopsTheSource(t *testing.T) {
 }
 
 func TestFramesAllocateNothing(t *testing.T) {
-	p := build(t, pipeline.Options{Channels: true, Colour: true})
+	p := build(t, pipeline.Options{Channels: true, Colour: true, Context: true})
 	var before, after runtime.MemStats
 	p.Run(t.Context(), job("clip", demo(150, nil)), pipeline.SinkFunc(func(_ context.Context, m *feed.Message) error {
 		switch m.Frame {

@@ -202,7 +202,8 @@ func (w *window) around(time, seconds float64) (points []point, step int) {
 		}
 		return len(w.points)
 	}
-	points = w.points[firstAfter(time-seconds):firstAfter(time+seconds)]
+	first := firstAfter(time - seconds)
+	points = w.points[first:max(first, firstAfter(time+seconds))] // an edited table's times may not rise
 	return points, 1 + len(points)/most
 }
 

@@ -22,11 +22,14 @@ type Features struct {
 	ContextBank string `json:"context_bank,omitempty"`
 	// Outputs is how many features the bank gives.
 	Outputs int `json:"outputs"`
+	// Velocity says that the frames have motion, and the samples velocity. What Kinesix
+	// 0.1.0 stored has neither, although it names the same motion model.
+	Velocity bool `json:"velocity"`
 }
 
 // featuresOf takes a frame that has samples.
 func featuresOf(m *feed.Message) Features {
-	f := Features{Bank: m.Bank, MotionModel: m.Model, Outputs: len(m.Samples[0].Features)}
+	f := Features{Bank: m.Bank, MotionModel: m.Model, Outputs: len(m.Samples[0].Features), Velocity: m.Motion != nil}
 	if len(m.Samples[0].Context) > 0 {
 		f.ContextBank = m.ContextBank
 	}
@@ -40,6 +43,8 @@ func (f Features) accepts(other Features, owner string) error {
 	switch {
 	case !contentid.Same(f.MotionModel, other.MotionModel):
 		return unsuited(owner, "they come from the motion model %s, not %s; run ingest with the same config and version of Kinesix", other.MotionModel, f.MotionModel)
+	case f.Velocity != other.Velocity:
+		return unsuited(owner, "only one of the two has velocity, which Kinesix 0.1.0 did not measure; run ingest again on the older clips")
 	case !contentid.Same(f.Bank, other.Bank):
 		return unsuited(owner, "they come from the bank %s, not %s; run ingest with that --bank", other.Bank, f.Bank)
 	case f.Outputs != other.Outputs:

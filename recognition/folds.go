@@ -1,9 +1,6 @@
 package recognition
 
-import (
-	"maps"
-	"slices"
-)
+import "slices"
 
 const mostFolds = 5
 
@@ -61,14 +58,12 @@ func unitsOf(lessons []*lesson, classes int) (name string, unitOf func(*lesson) 
 			return unit{clip: l.recording}
 		}
 	}
-	clips, lessonsPerClip := make([]*recording, classes), map[*recording]int{}
-	spread := false // some label is in two clips
+	clips, spread := make([]*recording, classes), false // spread: some label is in two clips
 	for _, l := range lessons {
 		spread = spread || clips[l.class] != nil && clips[l.class] != l.recording
 		clips[l.class] = l.recording
-		lessonsPerClip[l.recording]++
 	}
-	if !spread && slices.Max(slices.Collect(maps.Values(lessonsPerClip))) > 1 {
+	if !spread && slices.ContainsFunc(lessons, func(l *lesson) bool { return len(l.lessons) > 1 }) {
 		return "stretches", func(l *lesson) unit { return unit{lesson: l} }
 	}
 	return "clips", func(l *lesson) unit { return unit{clip: l.recording} }

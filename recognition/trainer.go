@@ -3,6 +3,7 @@ package recognition
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/kinesix/kinesix/feed"
@@ -11,6 +12,10 @@ import (
 // mostExamples bounds the memory and time that long recordings take. Beyond it,
 // neighbouring windows are averaged, until each labelled stretch is down to one.
 const mostExamples = 4096
+
+// mostAtOnce bounds the clips whose last frames wait for an end message. In a table without
+// a status column, all the ends come after the last row.
+const mostAtOnce = 500
 
 // Clip names a clip or a camera. Path is empty if its start message was not seen.
 type Clip struct{ Source, Path string }
@@ -40,6 +45,8 @@ type Trainer struct {
 
 	open     map[feed.Track]*recording
 	finished map[string]*recording // by the clip's name
+	runs     int
+	recent   []*recording // the last to open, which may hold frames
 	// examples counts those of all lessons, of which each may keep perLesson.
 	examples, perLesson int
 }
@@ -48,6 +55,7 @@ type Trainer struct {
 type recording struct {
 	Clip
 	run      string
+	number   int // in the order of first messages
 	complete bool
 	features Features // zero until the first samples
 	lessons  []*lesson
@@ -76,11 +84,16 @@ func (t *Trainer) Add(m *feed.Message) error {
 	}
 	r := t.open[m.Track()]
 	if r == nil {
-		r = &recording{Clip: Clip{m.Source, m.Path}, run: m.Run}
+		r = &recording{Clip: Clip{m.Source, m.Path}, run: m.Run, number: t.runs}
+		t.runs++
 		for _, a := range t.Annotate(m) {
 			r.lessons = append(r.lessons, &lesson{Annotation: a, recording: r})
 		}
-		t.open[m.Track()] = r
+		t.open[m.Track()], t.recent = r, append(t.recent, r)
+		if len(t.recent) > mostAtOnce {
+			t.recent[0].flush()
+			t.recent = t.recent[1:]
+		}
 	}
 	if m.Type == feed.TypeEnd {
 		delete(t.open, m.Track())
@@ -168,13 +181,17 @@ func meanOf(examples []example) (mean meanVector) {
 	return mean
 }
 
+func (r *recording) flush() {
+	for _, l := range r.lessons {
+		l.encoder.flush()
+	}
+}
+
 func (t *Trainer) finish(r *recording) {
 	if len(r.lessons) == 0 {
 		return
 	}
-	for _, l := range r.lessons {
-		l.encoder.flush()
-	}
+	r.flush()
 	earlier := t.finished[r.Name()]
 	if earlier != nil && earlier.run != r.run {
 		t.notice("%s is there more than once, and only its last complete run is used", r.Name())
@@ -190,6 +207,7 @@ func (t *Trainer) forget(r *recording) {
 	if r != nil {
 		for _, l := range r.lessons {
 			t.examples -= len(l.examples)
+			l.examples = nil
 		}
 	}
 }
@@ -202,12 +220,7 @@ func (t *Trainer) Drop(clip Clip) {
 }
 
 func (t *Trainer) finishAll() {
-	var unfinished []*recording
-	for _, r := range t.open {
-		unfinished = append(unfinished, r)
-	}
-	slices.SortFunc(unfinished, func(a, b *recording) int { return cmp.Compare(a.run+a.features.Bank, b.run+b.features.Bank) })
-	for _, r := range unfinished {
+	for _, r := range slices.SortedFunc(maps.Values(t.open), func(a, b *recording) int { return a.number - b.number }) {
 		t.finish(r)
 	}
 	clear(t.open)

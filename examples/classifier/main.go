@@ -1,5 +1,5 @@
-// Classifier learns to name the motion in a window of frames, and then labels the
-// feed. It uses only Kinesix's public API, and needs no OpenCV.
+// Classifier learns to name the action in a window of frames, and then labels the
+// feed. It shows how to build on package recognition, and needs no OpenCV.
 //
 //	ingest clips/                  # clips/waving/1.mp4, clips/walking/2.mp4, ...
 //	classifier train model.json    # learns from the clips that are on the broker
@@ -7,15 +7,23 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"log"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"regexp"
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/nats-io/nats.go"
 
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/recognition"
 )
 
 type commands struct {
@@ -37,26 +45,68 @@ func main() {
 	command.FatalIfErrorf(command.Run(nc))
 }
 
-// eachWindow calls use with the summary of each window of the subscription, and
-// the path of its clip if the start message was seen.
-func eachWindow(ctx context.Context, subscriber *feed.Subscriber, windows feed.Windows, use func(w feed.Window, path string, summary []float64) error) error {
-	paths := map[feed.Track]string{}
-	return subscriber.Each(ctx, func(m *feed.Message) error {
-		switch m.Type {
-		case feed.TypeStart:
-			paths[m.Track()] = m.Path
-		case feed.TypeEnd:
-			delete(paths, m.Track())
-		}
-		window := windows.Add(m)
-		if window == nil {
+type trainCommand struct {
+	Model  string        `arg:"" help:"The .json file to write."`
+	Label  regexp.Regexp `default:"([^/]+)/[^/]+$" help:"A pattern whose first group finds the label in a clip's path; other clips are left out. Default: the clip's folder."`
+	Bank   string        `default:"orthonormal" help:"The bank whose features to use."`
+	Window uint          `default:"30" help:"Frames in a window, at 30 frames a second."`
+}
+
+func (c *trainCommand) Run(ctx context.Context, nc *nats.Conn) error {
+	if c.Label.NumSubexp() == 0 || c.Window == 0 || filepath.Ext(c.Model) != ".json" {
+		return errors.New("--label needs a (group), --window must be at least 1, and the model's name must end in .json")
+	}
+	trainer := recognition.Trainer{
+		Window: float64(c.Window) / 30,
+		Notice: func(text string) { log.Print(text) },
+		Annotate: func(first *feed.Message) []recognition.Annotation {
+			if match := c.Label.FindStringSubmatch(filepath.ToSlash(first.Path)); match != nil && !first.Live {
+				return []recognition.Annotation{{Label: match[1]}}
+			}
 			return nil
-		}
-		summary, err := window.Summary()
-		if err != nil {
-			log.Printf("%s: no label up to frame %d: %v", m.Source, m.Frame, err)
-			return nil
-		}
-		return use(window, paths[m.Track()], summary)
+		},
+	}
+	subscriber, err := feed.Subscribe(ctx, nc, feed.Subscription{Replay: true, StopAtEnd: true, Bank: c.Bank})
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(subscriber.Each(ctx, trainer.Add), ctx.Err()); err != nil {
+		return err
+	}
+	model, evaluation, err := trainer.Train(ctx)
+	if err != nil {
+		return err
+	}
+	log.Printf("Learned %v, and was right about %.0f%% of %d held-out clips.", model.Labels, 100*evaluation.Accuracy(), len(evaluation.Trials))
+	var file bytes.Buffer
+	if err := model.Write(&file); err != nil {
+		return err
+	}
+	return os.WriteFile(c.Model, file.Bytes(), 0o666)
+}
+
+type runCommand struct {
+	Model   string     `arg:"" help:"What train wrote."`
+	Replay  bool       `help:"Label what is stored, and stop."`
+	Durable string     `placeholder:"NAME" help:"Resume where the last run of this name stopped."`
+	Shard   feed.Shard `placeholder:"I/N" help:"Label only share I of N of the sources."`
+}
+
+func (c *runCommand) Run(ctx context.Context, nc *nats.Conn) error {
+	model, err := recognition.LoadModel(c.Model)
+	if err != nil {
+		return err
+	}
+	lines := json.NewEncoder(os.Stdout)
+	return model.Follow(ctx, nc, recognition.FollowOptions{
+		From:   feed.Subscription{Replay: c.Replay, StopAtEnd: c.Replay, Bank: model.Features.Bank, Durable: c.Durable, Shard: c.Shard},
+		Window: model.Window,
+		Ready:  func() { log.Printf("Labelling windows of %g s as one of %v.", model.Window, model.Labels) },
+		Answered: func(answer recognition.Answer) error {
+			if answer.Label == "" {
+				return nil
+			}
+			return lines.Encode(answer)
+		},
 	})
 }

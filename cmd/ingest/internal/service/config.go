@@ -37,6 +37,7 @@ type entry struct {
 	Bank     string          `yaml:"bank"`
 	Samples  *int            `yaml:"samples"`
 	Channels *bool           `yaml:"channels"`
+	Context  *bool           `yaml:"context"`
 	MaxFPS   *float64        `yaml:"max_fps"`
 	Masks    []saliency.Mask `yaml:"masks"`
 
@@ -150,6 +151,7 @@ func (e entry) override(options *pipeline.Options, folder string) (err error) {
 	config.Analysis.Regions = slices.Concat(config.Analysis.Regions, e.Regions)
 	config.Analysis.Cells = cmp.Or(e.Cells, config.Analysis.Cells)
 	options.Channels = *cmp.Or(e.Channels, &options.Channels)
+	options.Context = *cmp.Or(e.Context, &options.Context)
 	return nil
 }
 

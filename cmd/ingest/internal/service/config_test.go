@@ -81,7 +81,7 @@ func TestOnlyARealChangeMakesAnotherCamera(t *testing.T) {
 	for text, same := range map[string]bool{
 		door + "# a remark": true, door + "    samples: 10": true,
 		door + "    samples: 11": false, door + "    max_fps: 5": false, door + "    channels: true": false, door + "    config: paper": false,
-		door + "    events: {gap: 1s}": true, door + "    events: {gap: 2}": false, door + "    cells: 2x2": false,
+		door + "    events: {gap: 1s}": true, door + "    events: {gap: 2}": false, door + "    cells: 2x2": false, door + "    context: true": false,
 		door + "    masks: [{width: 0.1, height: 0.1}]": false, strings.Replace(door, "hunter2", "hunter3", 1): false,
 	} {
 		if load(text, filters.Mean()).Same(first) != same {

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/kinesix/kinesix/internal/app/table"
 	"github.com/kinesix/kinesix/internal/file/patherr"
 	"github.com/kinesix/kinesix/recognition"
@@ -27,7 +29,7 @@ type Table struct {
 	byPath  map[string]*entry
 	// byName finds entries by their file's name, in lower case and without its extension.
 	byName map[string][]*entry
-	// spellings has the first spelling of each label and group, by its column and lower case.
+	// spellings has the first spelling of each label and group, by its column and plainest form.
 	spellings map[[2]string]string
 	// folders has every folder that a clip was offered from, with those above it.
 	folders map[string]bool
@@ -80,6 +82,9 @@ func (t *Table) read(file io.Reader) error {
 		}
 		if a.Start < 0 || a.End <= a.Start && !isEmpty(rows, "end") {
 			return fmt.Errorf("%s has a stretch from %q to %q, which does not run forward from 0 or later", path, start, end)
+		}
+		if a.End > 0 && isEmpty(rows, "start") {
+			t.Notices = append(t.Notices, path+" has an end but no start, so its stretch starts at 0")
 		}
 		if isEmpty(rows, "group") {
 			a.Group = ""
@@ -143,9 +148,9 @@ func (t *Table) add(written string, a recognition.Annotation) error {
 	return nil
 }
 
-// spell takes "Walk" and "walk" for one word, and says so.
+// spell takes "Walk", "walk" and "walk." for one word, and says so.
 func (t *Table) spell(column, text string) string {
-	key := [2]string{column, strings.ToLower(text)}
+	key := [2]string{column, strings.ToLower(norm.NFKC.String(strings.TrimSuffix(text, ".")))}
 	first, seen := t.spellings[key]
 	if !seen {
 		t.spellings[key] = text

@@ -164,18 +164,25 @@ func (t *Table) Settle() (mistaken []recognition.Clip, missing []string, err err
 // commonestMove finds where the clips went, if the table was written on another machine. A
 // folder that clips of the input are in has not moved: a row for it means a missing clip.
 func (t *Table) commonestMove() (best [2]string) {
-	votes := map[[2]string]int{}
+	votes, withFolder, found := map[[2]string]int{}, map[[2]string]bool{}, 0
 	for _, e := range t.entries {
+		if slices.ContainsFunc(e.matches, func(m match) bool { return m.moved == [2]string{} }) {
+			found++
+			continue
+		}
 		for _, m := range e.matches {
 			if m.moved == [2]string{} || t.holdsClips(m.moved[0]) {
 				continue
 			}
+			withFolder[m.moved] = withFolder[m.moved] || m.shared > 1
 			if votes[m.moved]++; votes[m.moved] > votes[best] {
 				best = m.moved
 			}
 		}
 	}
-	if votes[best] < 2 { // one file of the same name proves nothing
+	// Numbered files have namesakes everywhere, so in a table whose other rows fit as they
+	// stand, it takes more than the files' own names.
+	if votes[best] < 2 || found > 0 && !withFolder[best] {
 		return [2]string{}
 	}
 	return best
