@@ -85,7 +85,7 @@ generated: ## check that the generated assembly is current
 	git diff --exit-code -- internal/kernel/vec/kernels_*
 
 clean: ## remove what was built
-	rm -rf bin dist .tools
+	rm -rf bin build dist .tools python/*.egg-info
 
 $(GOLANGCI):
 	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(lastword $(subst -, ,$@))

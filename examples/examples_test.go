@@ -159,17 +159,35 @@ func (t *tally) add(right bool) {
 	}
 }
 
-func TestPythonExample(t *testing.T) {
-	t.Parallel()
+// classifyInPython returns the percentage of windows that the example gets right, and their number.
+func classifyInPython(t *testing.T, clips string) (percent, windows int) {
+	t.Helper()
 	const python = "/usr/bin/python3"
 	if exec.Command(python, "-c", "import importlib.util as u; assert u.find_spec('pandas') and u.find_spec('sklearn')").Run() != nil {
 		t.Skip("needs python3-pandas and python3-sklearn")
 	}
-	cmd := exec.Command(python, "python/classify.py", render(t, 3, 3))
+	testbin.Path(t, "cmd/reduce")
+	cmd := exec.Command(python, "python/classify.py", clips)
 	cmd.Env = append(os.Environ(), "PATH="+filepath.Dir(testbin.Path(t, "cmd/ingest")))
 	got := testbin.Finish(t, cmd)
-	var percent, windows int
-	if _, err := fmt.Sscanf(got.Stdout, "%d%% of %d", &percent, &windows); err != nil || percent < 80 || windows != 18 {
-		t.Errorf("%s%s", got.Stdout, got.Stderr)
+	t.Logf("%s%s", got.Stdout, got.Stderr)
+	if _, err := fmt.Sscanf(got.Stdout, "%d%% of %d", &percent, &windows); err != nil {
+		t.Fatal(err)
+	}
+	return percent, windows
+}
+
+func TestPythonExample(t *testing.T) {
+	t.Parallel()
+	if percent, windows := classifyInPython(t, render(t, 3, 3)); percent < 80 || windows != 18 {
+		t.Fail()
+	}
+}
+
+// TestPythonExampleOnKTH logs the figure in docs/python.md.
+func TestPythonExampleOnKTH(t *testing.T) {
+	t.Parallel()
+	if percent, _ := classifyInPython(t, testbin.Data(t, "kth")); percent <= 50 {
+		t.Error("no better than half, with six actions to choose from")
 	}
 }

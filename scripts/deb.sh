@@ -22,10 +22,19 @@ Architecture: $arch
 Maintainer: The Kinesix authors
 Installed-Size: $(du -sk "$tree/usr" | cut -f1)
 Depends: ${depends#shlibs:Depends=}
+Recommends: python3 (>= 3.10), python3-numpy, python3-pandas
 Section: video
 Priority: optional
 Description: motion features from video, published to NATS
  Kinesix draws salient points from clips and live cameras, and describes the
- motion at each with six numbers.
+ motion at each with six numbers. The Python package kinesix is included.
 CONTROL
+
+# dpkg removes only what it installed, and Python compiles a package when root first imports it.
+cat >"$tree/DEBIAN/prerm" <<'PRERM'
+#!/bin/sh
+set -e
+rm -rf "$DPKG_ROOT/usr/lib/python3/dist-packages/kinesix/__pycache__"
+PRERM
+chmod 755 "$tree/DEBIAN/prerm"
 dpkg-deb --root-owner-group --build "$tree" "dist/kinesix_${version}_$arch.deb"

@@ -13,6 +13,16 @@ place() {
 	install -m "$2" "$1" "$root/$3"
 }
 
+# Prints the folder below the prefix in which Python looks for packages, if there is one.
+python_folder() {
+	[ "$prefix" != /usr ] || { echo lib/python3/dist-packages && return; }
+	for python in python3 /usr/bin/python3; do
+		"$python" -c 'import site; print(*site.getsitepackages(), site.getusersitepackages(), sep="\n")' 2>/dev/null || true
+	done | while read -r folder; do
+		case $folder in "${prefix%/}"/lib*/python*) echo "${folder#"${prefix%/}"/}" && break ;; esac
+	done
+}
+
 scratch=$(mktemp)
 trap 'rm -f "$scratch"' EXIT
 umask 022
@@ -28,6 +38,17 @@ place packaging/completion.zsh 644 "share/zsh/$zsh/_kinesix"
 
 awk -v bin="$prefix/bin" '{ sub(/@BIN@/, bin); print }' packaging/kinesix.service >"$scratch"
 place "$scratch" 644 lib/systemd/system/kinesix.service
+
+packages=$(python_folder)
+if [ -z "$packages" ]; then
+	packages=lib/python3/dist-packages
+	[ "$action" = uninstall ] || echo "For import kinesix, add $prefix/$packages to PYTHONPATH." >&2
+fi
+for module in python/kinesix/*.py python/kinesix/py.typed; do
+	place "$module" 644 "$packages/${module#python/}"
+done
+# Python would still import the folder, with its compiled files.
+[ "$action" != uninstall ] || rm -rf "$root/$packages/kinesix"
 
 for page in README.md CHANGELOG.md LICENSE docs/*; do
 	place "$page" 644 "share/doc/kinesix/$page"

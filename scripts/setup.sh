@@ -6,7 +6,7 @@ set -eu
 packages() {
 	case $1 in
 	build) echo g++ pkg-config libopencv-dev libavcodec-dev libavformat-dev libswscale-dev libtiff-dev libopenblas-dev ;;
-	test) echo ffmpeg libtiff-tools nats-server chromium python3-pandas python3-sklearn ;;
+	test) echo ffmpeg libtiff-tools nats-server chromium python3-pandas python3-sklearn python3-pip ;;
 	bench) echo python3-opencv time ;;
 	lint) echo shellcheck flake8 mypy node-typescript ;;
 	arm64) echo qemu-user ;;

@@ -34,13 +34,17 @@ func newLog() *slog.Logger { return slog.New(slog.NewTextHandler(os.Stderr, nil)
 // startCameras runs the entries that are cameras, all at once, and returns a
 // function that waits for them to end.
 func startCameras(ctx context.Context, p *pipeline.Pipeline, settings camera.Settings, entries []sources.Entry, out *output, report *batch.Report) (wait func()) {
+	log := newLog()
+	if report.Quiet {
+		log = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	}
 	var running sync.WaitGroup
 	for _, entry := range entries {
 		if !isCamera(entry) {
 			continue
 		}
 		running.Go(func() {
-			c, err := camera.New(camera.Spec{Name: entry.Name, Address: *entry.Camera, Settings: settings, Options: p.Options(), Log: newLog()})
+			c, err := camera.New(camera.Spec{Name: entry.Name, Address: *entry.Camera, Settings: settings, Options: p.Options(), Log: log})
 			result := pipeline.Result{Err: err}
 			if err == nil {
 				result = c.Run(ctx, out, out.nats)

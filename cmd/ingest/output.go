@@ -26,6 +26,7 @@ type outputFlags struct {
 	Out    string `group:"Output" placeholder:"FILE|DIR/" help:"Write a .jsonl, .csv or .parquet file, a file for each source, or - for standard output. Without --nats, nothing is published."`
 	Format string `group:"Output" placeholder:"NAME" help:"jsonl, csv or parquet, for a folder or standard output. Default: jsonl, or csv with --rows frames."`
 	Resume bool   `group:"Output" help:"With --out DIR/, skip the clips that an earlier run finished with the same settings."`
+	Quiet  bool   `group:"Output" help:"Print only warnings and errors."`
 
 	Rows results.Rows `embed:"" group:"Output"`
 	NATS broker.Flags `embed:""`
@@ -52,8 +53,11 @@ func (f outputFlags) open(ctx context.Context, p *pipeline.Pipeline, entries []s
 	o := &output{}
 	// The broker comes first: a file is in place only once its clip is published too.
 	if f.Out == "" || f.NATS.URL != "" {
-		if err := o.publish(ctx, f.NATS, p.Options().Run); err != nil {
+		if err := o.publish(ctx, f.NATS); err != nil {
 			return nil, err
+		}
+		if f.NATS.Embedded() && !f.Quiet {
+			fmt.Fprintf(os.Stderr, "Publishing to the embedded broker at %s. Follow or replay with: reduce tail --run %s\n", broker.URL(o.nats), p.Options().Run)
 		}
 	}
 	if f.Out == "" {
@@ -106,16 +110,13 @@ func fingerprint(p *pipeline.Pipeline, sequence bool) string {
 	return fmt.Sprintf("%s %v", p.Fingerprint(), sequence)
 }
 
-func (o *output) publish(ctx context.Context, flags broker.Flags, run string) error {
+func (o *output) publish(ctx context.Context, flags broker.Flags) error {
 	p, err := newPublisher(ctx, flags)
 	if err != nil {
 		return err
 	}
 	o.sinks, o.nats = append(o.sinks, p), p.nc
 	o.closers = append(o.closers, func(context.Context) error { return cmp.Or(p.Close(), p.dropped()) })
-	if flags.Embedded() {
-		fmt.Fprintf(os.Stderr, "Publishing to the embedded broker at %s. Follow or replay with: reduce tail --run %s\n", broker.URL(p.nc), run)
-	}
 	return nil
 }
 

@@ -69,7 +69,8 @@ func (c *runCommand) Run(ctx context.Context) error {
 		return err
 	}
 
-	report := batch.NewReport(os.Stderr, len(entries), !live && !c.Output.toTerminal())
+	report := batch.NewReport(os.Stderr, len(entries), !live && !c.Output.toTerminal() && !c.Output.Quiet)
+	report.Quiet = c.Output.Quiet
 	entries = slices.DeleteFunc(entries, func(entry sources.Entry) bool {
 		finished := !isCamera(entry) && out.finished(entry)
 		if finished {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,6 +56,7 @@ func refuseBareTable(int, []float32) error {
 
 // read stops at the first failure, since a result from part of the input would mislead.
 func (in *inputs) read(ctx context.Context, h results.Handler) error {
+	h.Message = noticingDamage(h.Message)
 	if len(in.Paths) == 0 {
 		return in.replay(ctx, h)
 	}
@@ -64,6 +66,16 @@ func (in *inputs) read(ctx context.Context, h results.Handler) error {
 		}
 	}
 	return nil
+}
+
+// noticingDamage names each source that ingest could not read whole.
+func noticingDamage(handle func(*feed.Message) error) func(*feed.Message) error {
+	return func(m *feed.Message) error {
+		if m.Status == feed.Damaged || m.Status == feed.Failed {
+			fmt.Fprintf(os.Stderr, "reduce: %s is not whole: its analysis ended as %s\n", feed.SafeName(m.Source), m.Status)
+		}
+		return handle(m)
+	}
 }
 
 // replay passes over frames without the wanted values, which other runs may have stored.

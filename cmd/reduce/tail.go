@@ -25,6 +25,8 @@ type tailCommand struct {
 	Format  string `enum:",text,jsonl,csv,parquet" default:"" placeholder:"NAME" help:"text, jsonl, csv or parquet. Default: the file's extension, text on a terminal, else jsonl."`
 
 	Rows results.Rows `embed:""`
+
+	Supervised bool `hidden:"" help:"Take orders from the program that reads the output: see supervisor."`
 }
 
 func (*tailCommand) Help() string {
@@ -48,6 +50,10 @@ func (c *tailCommand) Run(ctx context.Context) error {
 	if err := c.check(); err != nil {
 		return cli.Usage(err)
 	}
+	var parent supervisor
+	if c.Supervised {
+		ctx, parent = supervise(ctx, os.Stdin)
+	}
 	nc, err := c.connect(ctx)
 	if err != nil {
 		return err
@@ -70,7 +76,9 @@ func (c *tailCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.Follow && c.Limit == 0 {
+	if c.Supervised {
+		fmt.Println()
+	} else if c.Follow && c.Limit == 0 {
 		fmt.Fprintf(os.Stderr, "Following %s until Ctrl-C (--no-follow stops after what is stored).\n", broker.URL(nc))
 	}
 
@@ -82,6 +90,11 @@ func (c *tailCommand) Run(ctx context.Context) error {
 		if err := out.Write(ctx, m); err != nil {
 			return err
 		}
+		if c.Supervised && c.Durable != "" {
+			if err := parent.awaitConfirmation(ctx); err != nil {
+				return err
+			}
+		}
 		messages++
 		if m.Type == feed.TypeFrame {
 			if frames++; frames == c.Limit {
@@ -90,14 +103,15 @@ func (c *tailCommand) Run(ctx context.Context) error {
 		}
 		return nil
 	})
-	if err == nil && ctx.Err() != nil && !c.Follow {
+	dismissed := errors.Is(context.Cause(ctx), errDismissed)
+	if err == nil && ctx.Err() != nil && !c.Follow && !dismissed {
 		err = errors.New("interrupted before the end of what is stored")
 	}
 	if err != nil {
 		out.Discard()
 		return err
 	}
-	if messages == 0 && c.Durable == "" {
+	if messages == 0 && c.Durable == "" && !dismissed {
 		fmt.Fprintln(os.Stderr, "No messages matched; `reduce list` shows what is stored.")
 	}
 	return cmp.Or(out.Close(), lost.err())

@@ -1,51 +1,50 @@
 """Take a folder of labelled clips to a scikit-learn classifier.
 
     python3 classify.py clips/     # clips/waving/1.mp4, clips/walking/2.mp4, ...
+    python3 classify.py kth/       # kth/person01_boxing_d1.mp4, ...
 
-Needs pandas and scikit-learn, and ingest on the PATH.
+Needs pandas and scikit-learn, and ingest and reduce on the PATH.
 """
 
-import subprocess
+import re
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedGroupKFold, cross_val_score
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.linear_model import RidgeClassifier
+from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
 
-WINDOW = 30  # frames
+sys.path.append(str(Path(__file__).resolve().parent / "../../python"))  # so that it runs in a clone without pip
+import kinesix  # noqa: E402
 
-
-def samples(folder: Path) -> pd.DataFrame:
-    """Return a row for each sample of the folder's clips, labelled by its name."""
-    with tempfile.TemporaryDirectory() as scratch:
-        table = Path(scratch, "features.csv")
-        subprocess.run(["ingest", folder.resolve(), "--out", table], check=True)
-        return pd.read_csv(table, dtype={"source": str}).assign(label=folder.name)
+WINDOW = 1  # seconds
 
 
-def main(clips: Path) -> None:
-    folders = sorted(folder for folder in clips.iterdir() if folder.is_dir())
-    rows = pd.concat(map(samples, folders), ignore_index=True)
-    rows["right"] = rows["feature_3"] - rows["feature_4"]
-    rows["up"] = rows["feature_3"] + rows["feature_4"]
-    by_window = rows.groupby(["label", "source", rows["frame"] // WINDOW])
-    windows = by_window[["right", "up"]].agg(["mean", "std"]).dropna()
+def label_and_group(folder: Path, clip: Path) -> tuple[str, str]:
+    """Return what a clip shows, and who is in it. Failing a name, each clip counts as another person."""
+    if named := re.match(r"(person\d+)_([a-z]+)", clip.name):
+        return named[2], named[1]
+    return clip.relative_to(folder).parts[0], str(clip)
 
-    # A clip's windows are alike, so whole clips are held out.
-    labels = windows.index.get_level_values("label")
-    clip = labels + "/" + windows.index.get_level_values("source")
-    model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-    inputs = np.arcsinh(windows.to_numpy() / 0.01)
-    scores = cross_val_score(model, inputs, labels, groups=clip, cv=StratifiedGroupKFold(3))
-    print(f"{scores.mean():.0%} of {len(windows)} held-out windows are labelled right")
+
+def main(folder: Path) -> None:
+    windows, vectors = kinesix.vectors(folder, window=WINDOW, context=True)
+    labels, groups = np.transpose([label_and_group(folder, Path(path)) for path in windows["path"]])
+
+    # One person's windows are alike, so a model is tested only on people that it has not seen.
+    answers = cross_val_predict(RidgeClassifier(), vectors, labels, groups=groups, cv=StratifiedGroupKFold(3))
+    right = answers == labels
+    print(f"{right.mean():.0%} of {len(right)} held-out windows are labelled right")
+    for label in np.unique(labels):
+        chosen = labels == label
+        note = "  (of one person or clip, so never learned)" if len(set(groups[chosen])) == 1 else ""
+        print(f"{right[chosen].mean():5.0%} of {chosen.sum():4} {label}{note}")
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    try:
+        main(Path(sys.argv[1]))
+    except kinesix.Error as error:
+        sys.exit(str(error))

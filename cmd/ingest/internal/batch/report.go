@@ -22,6 +22,9 @@ const stepsPerClip = 1000
 // Report prints a line about each input and, on a terminal, keeps a progress bar
 // below those lines. It is safe for concurrent use.
 type Report struct {
+	// Quiet leaves out the line of an input that is complete.
+	Quiet bool
+
 	out   *os.File
 	total int
 
@@ -75,7 +78,9 @@ func (r *Report) Done(path string, result pipeline.Result) {
 func (r *Report) Skipped(path string) { r.end(path, "already done", true) }
 
 func (r *Report) end(path, summary string, complete bool) {
-	r.Note(path, summary)
+	if !complete || !r.Quiet {
+		r.Note(path, summary)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.ended++
