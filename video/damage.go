@@ -101,7 +101,7 @@ func (d *demuxer) isTruncated() bool {
 	case "yuv4mpegpipe":
 		return d.end < d.Size()
 	}
-	return d.cutShort || d.LoggedError(math.MaxInt64)
+	return d.cutShort || d.LoggedError(math.MaxInt64) || d.Format == "flv" && flvIsTruncated(d.Size()-d.end)
 }
 
 func (d *demuxer) markDamaged(why string) {

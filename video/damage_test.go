@@ -2,6 +2,7 @@ package video
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"hash/crc32"
 	"math/rand/v2"
@@ -27,6 +28,23 @@ func TestEachFormatWholeCutAndCorrupt(t *testing.T) {
 			checkDamaged(t, read(t, write(t, name, data[:len(data)/2+1])), whole)
 			checkDamaged(t, read(t, write(t, name, data[:hole], noise, data[hole+len(noise):])), whole)
 		})
+	}
+}
+
+func TestAnFLVThatIsCutBetweenPictures(t *testing.T) {
+	sound := "-f lavfi -i sine=d=2:r=44100 "
+	for _, options := range []string{sound + h264, sound + pattern, pattern} {
+		checkWhole(t, read(t, cliptest.Make(t, "a.flv", options)), frames, 59.0/30)
+	}
+	data := encode(t, "a.flv", h264)
+	tag := 13 // the first one's offset; each states the length of its data
+	for range 20 {
+		tag += 15 + int(binary.BigEndian.Uint32(data[tag:])&0xffffff)
+	}
+	for _, cut := range []int{tag - 1, tag + 1, tag + 10} {
+		if c := read(t, write(t, "a.flv", data[:cut])); !errors.Is(c.err, picture.ErrDamaged) {
+			t.Errorf("cut %d bytes into a tag, it ends with %v", cut-tag, c.err)
+		}
 	}
 }
 

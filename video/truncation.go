@@ -5,9 +5,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
-// FFmpeg ends a truncated AVI, Ogg or GIF as if it were whole. These functions read just
+// FFmpeg ends a truncated AVI, FLV, Ogg or GIF as if it were whole. These functions read just
 // enough of each format to tell.
 
 // riffLength is the length that an AVI states, or 0 if it was written to a pipe.
@@ -16,6 +17,14 @@ func riffLength(head []byte) int64 {
 		return 0
 	}
 	return int64(binary.LittleEndian.Uint32(head[4:]))
+}
+
+// flvIsTruncated reports whether an FLV ends within the framing of a tag. It takes the
+// number of bytes from its last packet's tag on, less that packet's data.
+func flvIsTruncated(rest int64) bool {
+	const framing, shortestTag = 15, 20
+	codecHeaders := []int64{1, 2, 5, 8}
+	return rest <= framing+shortestTag && !slices.Contains(codecHeaders, rest-framing)
 }
 
 // oggIsTruncated reports whether the last page in an Ogg's tail is incomplete, or
