@@ -120,7 +120,7 @@ func (v *voters) weigh(f *flow, moved *plane.Plane, noise float32) {
 	vec.Combine(v.size, v.xx, v.yy, 1, 1)
 	// Noise has gradients too, and they agree with any velocity that the search starts from.
 	genuine := v.say
-	vec.Combine(genuine, v.size, v.misfit, 1, -1)
+	vec.Combine(genuine, v.size, v.misfit, 1, -0.5)
 	vec.Ratio(genuine, genuine, v.size, 0, 1, tiny)
 	vec.Rectify(genuine, genuine, 1)
 	vec.Combine(v.size, v.size, v.misfit, 1, voteMisfit)
@@ -209,7 +209,6 @@ func (v *voters) preference(noise float32) float32 {
 // span is 1 if the preferences come from all over the picture, and near 0 if from one
 // large mover on a plain ground.
 func (v *voters) span() float32 {
-	const wide = 1.3 // of 2, for both axes in full
 	variance := func(weights, x, squares []float32) float32 {
 		total := vec.Sum(weights) + tiny
 		mean := vec.Dot(weights, x) / total
@@ -219,6 +218,6 @@ func (v *voters) span() float32 {
 	for _, axis := range [...][2][]float32{{v.places[1][0], v.places[2][0]}, {v.places[0][1], v.places[0][2]}} {
 		sum += variance(v.preferences, axis[0], axis[1]) / (variance(v.inside, axis[0], axis[1]) + tiny)
 	}
-	share := min(max(sum/wide, 0), 1)
+	share := min(max(sum, 0), 1) // one axis in full is enough
 	return share * share
 }

@@ -27,6 +27,18 @@ const (
 	// The sum counts for no more than this many times the latest step, so it ends with it.
 	sumOverStep = 50
 
+	// Where motion is expected, one step need not wait for the sum: what it explains beyond
+	// the noise counts this many times. So a mover that slows down or turns back is not lost.
+	afterMover   = 12
+	afterSkip    = 8 // at most, where the picture changed over skipped frames
+	atShotStart  = 3
+	expectedKept = 0.9
+
+	// Noise has gradients too, which agree with any velocity that the coarser scales suggest.
+	// They are taken to be up to this multiple of the floor, or of loudestGrain.
+	grainGradient = 1.5
+	loudestGrain  = 1.2 * greyLevel
+
 	// A mover differs from a moving background by more than these multiples of the
 	// background's spread and speed.
 	beyondSpread = 6
@@ -54,9 +66,8 @@ type movers struct {
 	change, around *plane.Plane // the change that the background does not explain: near, and pooled
 
 	sumU, sumV *plane.Plane
+	expected   *plane.Plane // how many times the next step counts
 	calm       bool         // the last step had no mover and no loud change
-	head       *plane.Plane // after skipped frames, how many steps the next one stands for
-	hasHead    bool
 
 	slip *plane.Plane // the squared share of the background's speed that is put down to error
 
@@ -68,7 +79,7 @@ type movers struct {
 func newMovers(f *flow) *movers {
 	like := f.u
 	m := &movers{found: newBlobs(like), energy: f.before, trace: f.after, bar: f.r, scratch: f.scratch, score: f.drop, change: f.gx, around: f.gy}
-	like.Allocate(&m.moving, &m.u, &m.v, &m.misfit, &m.noise, &m.sumU, &m.sumV, &m.head, &m.slip)
+	like.Allocate(&m.moving, &m.u, &m.v, &m.misfit, &m.noise, &m.sumU, &m.sumV, &m.expected, &m.slip)
 	for y := range like.Height {
 		for x := range like.Width {
 			outward := max(1-float32(min(x, y, like.Width-1-x, like.Height-1-y))/rim, 0)
@@ -97,17 +108,17 @@ func (m *movers) rest() {
 func (m *movers) forget() {
 	clear(m.sumU.Pix)
 	clear(m.sumV.Pix)
-	m.calm, m.hasHead = false, false
+	m.expected.Fill(atShotStart)
+	m.calm = false
 }
 
-// skipped makes up for steps that were not seen. Where the picture changed over them, the
-// next step counts as if it had been going on.
+// skipped makes up for steps that were not seen. Motion is expected where the picture
+// changed over them.
 func (m *movers) skipped(previous, current *plane.Plane, floor, contrast float32) {
-	vec.SquaredDifference(m.head.Pix, previous.Pix, current.Pix)
-	m.head.Blur(plane.Binomial9, m.scratch)
-	vec.Affine(m.head.Pix, m.head.Pix, 1/max(overTime*floor, greyLevel*greyLevel*contrast*contrast), 0)
-	vec.Clamp(m.head.Pix, m.head.Pix, 1, 1/(1-stepsKept))
-	m.hasHead = true
+	vec.SquaredDifference(m.expected.Pix, previous.Pix, current.Pix)
+	m.expected.Blur(plane.Binomial9, m.scratch)
+	vec.Affine(m.expected.Pix, m.expected.Pix, 1/max(overTime*floor, greyLevel*greyLevel*contrast*contrast), 0)
+	vec.Clamp(m.expected.Pix, m.expected.Pix, 0, afterSkip)
 }
 
 func (m *movers) measureMisfit(f *flow) {
@@ -124,6 +135,9 @@ func (m *movers) find(s *scene) {
 	vec.Combine(m.u.Pix, f.u.Pix, b.u.Pix, 1, -1)
 	vec.Combine(m.v.Pix, f.v.Pix, b.v.Pix, 1, -1)
 	vec.Energy(m.energy.Pix, m.u.Pix, m.v.Pix, f.xx.Pix, f.xy.Pix, f.yy.Pix)
+	vec.Products(m.trace.Pix, m.u.Pix, m.u.Pix, m.v.Pix, m.v.Pix, 1)
+	vec.Combine(m.energy.Pix, m.energy.Pix, m.trace.Pix, 1, -grainGradient*min(floor, loudestGrain*loudestGrain))
+	vec.Rectify(m.energy.Pix, m.energy.Pix, 1)
 	vec.Combine(m.trace.Pix, f.xx.Pix, f.yy.Pix, 1, 1)
 	vec.Clamp(m.noise.Pix, m.noise.Pix, floor, 1e30)
 
@@ -156,14 +170,15 @@ func (m *movers) scoreOverTime(f *flow) {
 	score, bar := m.score.Pix, m.bar.Pix
 	vec.Combine(bar, m.noise.Pix, m.trace.Pix, overTime, leastDrift*leastDrift)
 	vec.Accumulate(m.sumU.Pix, m.sumV.Pix, m.u.Pix, m.v.Pix, m.energy.Pix, bar, stepsKept, stepShare)
-	if m.hasHead {
-		vec.Mul(m.sumU.Pix, m.sumU.Pix, m.head.Pix)
-		vec.Mul(m.sumV.Pix, m.sumV.Pix, m.head.Pix)
-		m.hasHead = false
-	}
 	vec.Energy(score, m.sumU.Pix, m.sumV.Pix, f.xx.Pix, f.xy.Pix, f.yy.Pix)
 	vec.Affine(m.scratch.Pix, m.energy.Pix, sumOverStep, 0)
 	vec.Min(score, score, m.scratch.Pix, m.scratch.Pix)
+	vec.Affine(m.scratch.Pix, m.moving.Pix, afterMover, 0)
+	vec.Affine(m.expected.Pix, m.expected.Pix, expectedKept, tiny)
+	vec.Max(m.expected.Pix, m.expected.Pix, m.scratch.Pix, m.scratch.Pix)
+	vec.Combine(m.scratch.Pix, m.energy.Pix, m.noise.Pix, 1, -1)
+	vec.Mul(m.scratch.Pix, m.expected.Pix, m.scratch.Pix)
+	vec.Max(score, score, m.scratch.Pix, m.scratch.Pix)
 	vec.Ratio(score, score, bar, 0, 1, 0)
 }
 

@@ -297,3 +297,14 @@ func TestAnyFootageGivesSaneNumbers(t *testing.T) {
 		}
 	})
 }
+
+func TestAMoverThatTurnsBackIsNotLost(t *testing.T) {
+	const reach, turn = 5.0 / 120, 9.7 // a sway of five cells, and its frames a radian
+	mover := ball(0, 0, 0, 0)
+	mover.Path = func(t float64) (float64, float64) { return reach * math.Sin(30*t/turn), 0 }
+	for i, r := range readAll(t, filmed(film(60, ground(1, 0, 0), mover), noise(1))) {
+		if step := 5 / turn * math.Cos((float64(i)+0.5)/turn); math.Abs(step) > 0.15 && float64(r.amount.VX)*step <= 0 {
+			t.Errorf("frame %d: a step of %.2f cells reads %+v", i+1, step, r.amount)
+		}
+	}
+}
