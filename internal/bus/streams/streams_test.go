@@ -112,7 +112,9 @@ func TestReleasedStreamsGetSharesAndAnOperatorsLimitsStand(t *testing.T) {
 			js = feedtest.Streams(t, nc)
 			live, clips := js.Info(streams.Live).Config, js.Info(streams.Clips).Config
 			// What the clips hold already is added to their share, and left out of the store.
-			near := func(got, want int64) bool { return max(got-want, want-got) <= int64(js.Info(streams.Clips).State.Bytes) }
+			near := func(got, want int64) bool {
+				return max(got-want, want-got) <= int64(js.Info(streams.Clips).State.Bytes)
+			}
 			if !near(live.MaxBytes, step.wantLive) || !near(clips.MaxBytes, step.wantClips) || live.MaxAge != time.Hour || clips.MaxAge != time.Hour {
 				t.Errorf("from %+v:\n%+v\n%+v", step, live, clips)
 			}
