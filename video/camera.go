@@ -43,13 +43,15 @@ type Camera struct {
 	damagedSince time.Time
 }
 
-// OpenCamera connects to a URL or a Video4Linux device. Its errors hold no secret
-// of the address.
-func OpenCamera(address string, options CameraOptions) (c *Camera, err error) {
+// OpenCamera is [CameraOptions.Open] with the default options.
+func OpenCamera(address string) (*Camera, error) { return CameraOptions{}.Open(address) }
+
+// Open connects to a URL or a Video4Linux device. Its errors hold no secret of the address.
+func (o CameraOptions) Open(address string) (c *Camera, err error) {
 	if c = new(Camera); strings.HasPrefix(address, "/") {
-		err = c.openDevice(address, options.Device)
+		err = c.openDevice(address, o.Device)
 	} else {
-		err = c.openURL(address, options)
+		err = c.openURL(address, o)
 	}
 	if err != nil {
 		c.Close()
@@ -119,10 +121,13 @@ func (c *Camera) markDamage(frame *picture.Frame, events libav.Events) {
 	}
 }
 
-// Lag says how late the last frame was, and how much of that it spent in this machine,
-// waiting to be read. The rest was spent in the camera or the network.
-func (c *Camera) Lag() (total, waiting time.Duration) {
-	return time.Duration(c.clock.lag * float64(time.Second)), time.Duration(c.clock.waiting * float64(time.Second))
+// Lag is how late the last frame was.
+func (c *Camera) Lag() time.Duration { return time.Duration(c.clock.lag * float64(time.Second)) }
+
+// Waiting is how much of the Lag was spent in this machine, waiting to be read. The rest
+// was spent in the camera or the network.
+func (c *Camera) Waiting() time.Duration {
+	return time.Duration(c.clock.waiting * float64(time.Second))
 }
 
 // Close ends the connection.

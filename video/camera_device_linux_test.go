@@ -36,7 +36,7 @@ func TestAUSBCameraGivesTheModeAskedForOrIsRefused(t *testing.T) {
 		{Format: "H264"}:            "offers 640x480 at 30 frames a second in YUYV",
 	} {
 		var frame picture.Frame
-		c, err := OpenCamera(device, CameraOptions{Device: mode})
+		c, err := CameraOptions{Device: mode}.Open(device)
 		if err == nil {
 			err = cmp.Or(c.Read(&frame), c.Close())
 		}

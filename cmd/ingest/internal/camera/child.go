@@ -81,7 +81,7 @@ func (c *child) attempt() {
 }
 
 func (c *child) open(context.Context) (pipeline.Source, error) {
-	camera, err := video.OpenCamera(c.Address, c.Camera)
+	camera, err := c.Camera.Open(c.Address)
 	if err != nil {
 		return nil, err
 	}

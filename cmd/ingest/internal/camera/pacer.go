@@ -41,7 +41,8 @@ func (p pulse) lateness() error {
 // liveReader is a *video.Camera.
 type liveReader interface {
 	Read(into *picture.Frame) error
-	Lag() (total, waiting time.Duration)
+	Lag() time.Duration
+	Waiting() time.Duration
 	Close() error
 }
 
@@ -66,7 +67,7 @@ func (p *pacer) Read(_ context.Context, into *picture.Frame) error {
 		return err
 	}
 	now := pulse{Step: time.Duration((into.Time - p.last) * float64(time.Second))}
-	now.Lag, now.Waiting = p.reader.Lag()
+	now.Lag, now.Waiting = p.reader.Lag(), p.reader.Waiting()
 	p.last = into.Time
 	if err := p.giveUp(now.lateness(), into.Wall); err != nil {
 		now.Dropped = p.discarded + int(now.Lag/max(now.Step, time.Millisecond))

@@ -27,11 +27,11 @@ func (s *simulation) Read(into *picture.Frame) error {
 }
 
 func (s *simulation) taken() float64 { return float64(s.frames-1) / 30 }
-func (s *simulation) waiting() time.Duration {
+func (s *simulation) Waiting() time.Duration {
 	return time.Duration((s.now - s.taken()) * float64(time.Second))
 }
-func (s *simulation) Lag() (total, waiting time.Duration) { return s.waiting(), s.waiting() }
-func (s *simulation) Close() error                        { return nil }
+func (s *simulation) Lag() time.Duration { return s.Waiting() }
+func (s *simulation) Close() error       { return nil }
 
 func TestPacer(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -48,8 +48,8 @@ func TestPacer(t *testing.T) {
 		var frame picture.Frame
 		err := p.Read(t.Context(), &frame)
 		for ; err == nil; err = p.Read(t.Context(), &frame) {
-			if late := camera.waiting() > stale; late && !frame.Discard || !late && frame.Discard && inARow == 1 {
-				t.Fatalf("%s: frame %d lags %v after %d in a row; discarded: %t", name, camera.frames, camera.waiting(), inARow, frame.Discard)
+			if late := camera.Waiting() > stale; late && !frame.Discard || !late && frame.Discard && inARow == 1 {
+				t.Fatalf("%s: frame %d lags %v after %d in a row; discarded: %t", name, camera.frames, camera.Waiting(), inARow, frame.Discard)
 			}
 			if inARow++; frame.Discard {
 				inARow = 0
