@@ -16,5 +16,5 @@ type commands struct {
 }
 
 func main() {
-	cli.Main("gabor", "Learn, fit and show Gabor and double-Gabor filters.", &commands{})
+	cli.Main("gabor", "Learn filters for stripes (Gabors) and weaves (double-Gabors) from pictures, for ingest --texture-bank.", &commands{})
 }

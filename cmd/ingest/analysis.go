@@ -12,16 +12,16 @@ import (
 // analysisFlags decide what is computed.
 type analysisFlags struct {
 	Config   string   `placeholder:"NAME|FILE" default:"default" help:"A preset (default, paper) or a YAML file. Flags override it."`
-	Bank     string   `placeholder:"NAME|FILE" help:"orthonormal (the default), laguerre, ica, mean, or a bank file."`
-	Samples  *int     `placeholder:"N" help:"Points per frame, up to 1000. The default is 10."`
+	Bank     string   `placeholder:"NAME|FILE" help:"What makes the six features: orthonormal (the default), laguerre, ica, mean, or a bank file."`
+	Samples  *int     `placeholder:"N" help:"Points to sample in each frame, up to 1000. The default is 10."`
 	Seed     *uint64  `placeholder:"N" help:"Decides which points are drawn. The default is fixed."`
 	FPS      *float64 `placeholder:"N" help:"The true frames a second of the input, in place of what it states. Pictures and stacks default to 30."`
 	MaxFPS   *float64 `placeholder:"N" help:"Report at most this many frames a second. Motion is still measured between neighbouring frames."`
-	Channels bool     `help:"Also carry the 24 motion channels."`
-	Colour   bool     `aliases:"color" help:"Also carry luminance, red-green and blue-yellow contrast at six scales."`
-	Context  bool     `help:"Also carry what happened around each point in the last half second, for reduce train."`
+	Channels bool     `help:"Add to each sample the 24 motion channels that its features are made from."`
+	Colour   bool     `aliases:"color" help:"Add its contrast in brightness, red-green and blue-yellow, at six scales."`
+	Context  bool     `help:"Add what happened around it in the last half second, for reduce train."`
 
-	Texture     bool   `help:"Also carry the energies of 16 learned Gabor and double-Gabor filters."`
+	Texture     bool   `help:"Add 16 numbers that describe the pattern around it, such as stripes or a weave."`
 	TextureBank string `placeholder:"FILE" help:"Like --texture, with the filters of this .npy file."`
 
 	shapeFlags

@@ -18,5 +18,5 @@ type commands struct {
 }
 
 func main() {
-	cli.Main("ingest", "Video in, motion features out.", &commands{})
+	cli.Main("ingest", "Measure the motion in clips and cameras.", &commands{})
 }

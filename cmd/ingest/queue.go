@@ -16,7 +16,7 @@ import (
 )
 
 type queueCommands struct {
-	Submit submitCommand `cmd:"" help:"Queue clips on JetStream, for workers."`
+	Submit submitCommand `cmd:"" help:"Queue clips for workers, on this machine or others."`
 	Work   workCommand   `cmd:"" help:"Take clips from the queue and publish their features."`
 	Queue  jobsCommand   `cmd:"" aliases:"jobs" help:"List the progress and failures of queued clips."`
 }

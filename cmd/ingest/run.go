@@ -31,11 +31,11 @@ type runCommand struct {
 func (*runCommand) Help() string {
 	return `Examples:
 
-  ingest clip.mp4                       publish to the embedded broker; read with: reduce tail
-  ingest clips/ --out features.parquet  a folder of clips into one table
-  ingest clips/ --out done/ --resume    a file for each clip; skip those already done
-  ingest clip.mp4 --preview seen.mp4    see what it finds
-  ingest rtsp://camera/stream --nats nats://server:4222
+  ingest clip.mp4 --preview seen.mp4 --out samples.csv   see what it finds, and save a table
+  ingest clip.mp4 --cells 2x1 --every 1 --out each.csv   the motion in each half, second by second
+  ingest clips/ --out done/ --resume                     a file for each clip; skip those done
+  ingest clips/ --context --out features.parquet         for reduce train
+  ingest rtsp://192.0.2.10/stream                        publish; read it with reduce tail
 
 Exit status: 0 all done, 1 some input failed or was damaged, 2 wrong usage.`
 }

@@ -13,8 +13,8 @@ import (
 
 // visualFlags ask to save what the analysis saw.
 type visualFlags struct {
-	Preview  string   `placeholder:"FILE.mp4|DIR/" help:"Write the clip with its saliency map, an arrow at each sample, and the masks and regions."`
-	Maps     string   `placeholder:"DIR/" help:"Write dense saliency, channel and feature maps as .npy (2.4 MB a frame at 4:3)."`
+	Preview  string   `placeholder:"FILE.mp4|DIR/" help:"Write the clip with an arrow at each sample, a glow on what stands out, and the masks and regions."`
+	Maps     string   `placeholder:"DIR/" help:"Write the saliency, channels and features of every place as .npy arrays, which take 4 GB a minute."`
 	MapKinds []string `placeholder:"KIND" enum:"saliency,channels,features" default:"saliency,channels,features" help:"With --maps, write only some of saliency, channels and features."`
 	Figure   *int     `placeholder:"FRAME" help:"With --maps, draw figures 1 and 5 of the motion paper for this frame."`
 }

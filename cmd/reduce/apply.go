@@ -23,7 +23,7 @@ type applyCommand struct {
 }
 
 func (*applyCommand) Help() string {
-	return `Gives the numbers that ingest --bank would, without decoding the video again. A bare table, or a .npy output, gives a row of features for each sample and nothing else.
+	return `With --bank, it gives the numbers that ingest --bank would, from saved channels and without decoding the video again. A table of your own, or a .npy output, gives a row of features for each sample and nothing else.
 
 Examples:
 

@@ -1,5 +1,5 @@
-// Reduce learns, applies and serves the banks that reduce 24 motion channels to
-// six features, reads the feed from NATS, and recognises actions.
+// Command reduce works with what ingest has measured. It saves tables, lists events,
+// recognises actions, and learns the banks that reduce 24 motion channels to six features.
 package main
 
 import (
@@ -8,22 +8,27 @@ import (
 )
 
 type commands struct {
-	Tail   tailCommand   `cmd:"" help:"Replay and follow features from NATS."`
-	Events eventsCommand `cmd:"" help:"List when something moved, in the whole picture and in each region."`
-	List   listCommand   `cmd:"" help:"List what is stored on NATS."`
-	Remove removeCommand `cmd:"" help:"Remove stored sources from NATS."`
-	Broker brokerCommand `cmd:"" help:"Keep the embedded broker running, and print its URL."`
-	Serve  serveCommand  `cmd:"" help:"Republish messages that carry the 24 channels, reduced by another bank."`
+	Tail   tailCommand   `cmd:"" group:"Results" help:"Print or save what is on the broker, and follow what arrives."`
+	Apply  applyCommand  `cmd:"" group:"Results" help:"Convert saved results to another format, a time series or another bank."`
+	Events eventsCommand `cmd:"" group:"Results" help:"List when something moved, in the whole picture and in each region."`
 
-	Train    trainCommand    `cmd:"" help:"Learn to recognise actions from labelled clips."`
-	Classify classifyCommand `cmd:"" help:"Label clips or cameras with a model from reduce train."`
-	Embed    embedCommand    `cmd:"" help:"Give a vector for each clip or window, for your own classifier or search."`
+	Train    trainCommand    `cmd:"" group:"Recognition" help:"Learn to recognise actions from labelled clips."`
+	Classify classifyCommand `cmd:"" group:"Recognition" help:"Label clips or cameras with a model from reduce train."`
+	Embed    embedCommand    `cmd:"" group:"Recognition" help:"Give a vector for each clip or window, for your own classifier or search."`
 
-	bankCommands `embed:""`
+	List   listCommand   `cmd:"" group:"The broker" help:"List the clips and cameras that are stored."`
+	Remove removeCommand `cmd:"" group:"The broker" help:"Remove stored clips or cameras."`
+	Broker brokerCommand `cmd:"" group:"The broker" help:"Keep the embedded broker running, and print its URL."`
+
+	Fit     fitCommand     `cmd:"" group:"Banks" help:"Learn a bank, which mixes 24 motion channels into six features, from your footage."`
+	Report  reportCommand  `cmd:"" group:"Banks" help:"Draw banks and compare them on your footage, as one HTML page."`
+	Serve   serveCommand   `cmd:"" group:"Banks" help:"Apply another bank to the channels on the broker, and publish the result."`
+	Derive  deriveCommand  `cmd:"" group:"Banks" help:"Build a bank without footage, or make one orthonormal."`
+	Recover recoverCommand `cmd:"" group:"Banks" help:"Work back from features to channels."`
 
 	EmbeddedBroker embedded.Command `cmd:"" hidden:""`
 }
 
 func main() {
-	cli.Main("reduce", "Read Kinesix's features from NATS, recognise actions in them, and learn, apply and inspect the banks that make them.", &commands{})
+	cli.Main("reduce", "Work with what ingest has measured, from its files or from the broker.", &commands{})
 }

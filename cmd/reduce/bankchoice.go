@@ -7,14 +7,6 @@ import (
 	"github.com/kinesix/kinesix/internal/app/cli"
 )
 
-type bankCommands struct {
-	Fit     fitCommand     `cmd:"" help:"Learn a bank from samples, by PCA or ICA."`
-	Apply   applyCommand   `cmd:"" help:"Reduce saved channels with any bank."`
-	Derive  deriveCommand  `cmd:"" help:"Build a semi-orthonormal bank, or orthonormalise your own."`
-	Recover recoverCommand `cmd:"" help:"Work back from features to channels."`
-	Report  reportCommand  `cmd:"" help:"Draw banks and compare them on your samples, as one HTML page."`
-}
-
 // bankChoice is a --bank flag, whose bank is checked against each motion model that turns up.
 type bankChoice struct {
 	nameOrFile string
