@@ -94,7 +94,7 @@ func explain(report string, otherwise error) error {
 var algorithmSetting = regexp.MustCompile(`(?i)^Digest.*[\s,]algorithm="?([\w-]{1,20})`)
 
 // digestAlgorithm returns that of the last Digest challenge, which is the one that FFmpeg
-// answers. It says nothing if it cannot.
+// answers. FFmpeg itself never says that it lacks an algorithm.
 func digestAlgorithm(header textproto.MIMEHeader) string {
 	algorithm := "MD5"
 	for _, challenge := range header.Values("WWW-Authenticate") {
@@ -126,8 +126,8 @@ func probe(camera *url.URL) (status string, header textproto.MIMEHeader) {
 	return status, header
 }
 
-// isFile needs two signs. A live MP4 may state the frames of its first fragment, and some
-// cameras claim a huge length.
+// isFile asks for both a frame count and a Content-Length, because a live MP4 may state the
+// frames of its first fragment, and some cameras claim a huge length.
 func (c *Camera) isFile(place *url.URL) bool {
 	if place.Scheme != "http" || c.capture.Get(gocv.VideoCaptureFrameCount) <= 1 {
 		return false

@@ -39,15 +39,15 @@ type gocvRoute struct {
 	opening      *libavRoute // decodes the first frame, for GoCV's to be compared with
 }
 
-// newGoCVRoute takes over c, whose codec must be one of sequenceHeaders.
-func newGoCVRoute(c *demuxer, path string, threads int) (*gocvRoute, error) {
-	opening, err := newLibavRoute(c, 1)
+// newGoCVRoute takes over d, whose codec must be one of sequenceHeaders.
+func newGoCVRoute(d *demuxer, path string, threads int) (*gocvRoute, error) {
+	opening, err := newLibavRoute(d, 1)
 	if err != nil {
 		return nil, err
 	}
-	r := &gocvRoute{demuxer: c, path: path, threads: threads, opening: opening}
+	r := &gocvRoute{demuxer: d, path: path, threads: threads, opening: opening}
 	opening.onPacket = func(p packet) bool {
-		r.add(c.video.Codec, p)
+		r.add(d.video.Codec, p)
 		return p.Key && !p.Discard // else the decoder would wait for frames that might come before it
 	}
 	return r, nil

@@ -113,12 +113,12 @@ func Recognise(path string) bool {
 		return false
 	}
 	defer file.Close()
-	c, err := openDemuxer(whole(file), "", false)
+	d, err := openDemuxer(whole(file), "", false)
 	if err != nil {
 		return false
 	}
-	defer c.Close()
-	return c.Certain && !c.isStill()
+	defer d.Close()
+	return d.Certain && !d.isStill()
 }
 
 // openRegular returns nil for what cannot be opened, and for a pipe, whose opening would wait.

@@ -4,9 +4,40 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
+	"io"
 	"math"
 	"slices"
 )
+
+// isTruncated goes by the structure of the container. A stated duration or frame
+// count is no evidence, since healthy files get those wrong.
+func (d *demuxer) isTruncated() bool {
+	switch d.Format {
+	case "mpegts":
+		size := d.Size()
+		return size%transportPacket != 0 && size%(transportPacket+4) != 0 && size%(transportPacket+16) != 0
+	case "mov":
+		for at, _, ok := d.video.IndexEntry(d.nextEntry); ok; at, _, ok = d.video.IndexEntry(d.nextEntry) {
+			if d.nextEntry++; at >= d.Size() {
+				return true
+			}
+		}
+		return d.cutShort
+	case "avi":
+		_, _, unread := d.video.IndexEntry(d.nextEntry)
+		head, _ := d.From(0).Peek(8)
+		return unread || d.cutShort || riffLength(head) > d.Size()
+	case "gif":
+		return gifIsTruncated(d.From(0))
+	case "ogg":
+		const longestPage = 1 << 16
+		tail, _ := io.ReadAll(d.From(d.Size() - longestPage))
+		return oggIsTruncated(tail)
+	case "yuv4mpegpipe":
+		return d.end < d.Size()
+	}
+	return d.cutShort || d.LoggedError(math.MaxInt64) || d.Format == "flv" && flvIsTruncated(d.Size()-d.end)
+}
 
 // FFmpeg ends a truncated AVI, FLV, Ogg or GIF as if it were whole. These functions read just
 // enough of each format to tell.

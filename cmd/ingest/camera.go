@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -68,14 +67,4 @@ func checkCameras(settings camera.Settings, entries []sources.Entry) error {
 		}
 	}
 	return nil
-}
-
-// Problem makes an output a camera.Store.
-func (o *output) Problem(source string) (err error) {
-	for _, sink := range o.sinks {
-		if store, ok := sink.(camera.Store); ok {
-			err = cmp.Or(err, store.Problem(source))
-		}
-	}
-	return err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"golang.org/x/term"
 
+	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/ordered"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/sources"
 	"github.com/kinesix/kinesix/feed"
@@ -152,6 +153,16 @@ func (o *output) Write(ctx context.Context, m *feed.Message) (failed error) {
 		}
 	}
 	return failed
+}
+
+// Problem makes an output a camera.Store.
+func (o *output) Problem(source string) (err error) {
+	for _, sink := range o.sinks {
+		if store, ok := sink.(camera.Store); ok {
+			err = cmp.Or(err, store.Problem(source))
+		}
+	}
+	return err
 }
 
 func (o *output) close(ctx context.Context) (err error) {

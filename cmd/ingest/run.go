@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"os"
 	"slices"
 	"time"
@@ -99,7 +98,7 @@ func (c *runCommand) pipeline() (*pipeline.Pipeline, error) {
 	options.Start = time.Duration(c.Start)
 	if c.Duration != nil {
 		if options.Duration = time.Duration(*c.Duration); options.Duration == 0 {
-			return nil, cli.Usage(errors.New("--duration must be above 0"))
+			return nil, cli.Usagef("--duration must be above 0")
 		}
 	}
 	p, err := pipeline.New(options)

@@ -23,31 +23,31 @@ func (f visualFlags) any() bool { return f.Preview != "" || f.Maps != "" }
 
 // options checks the flags against the number of clips, and makes the folders.
 func (f visualFlags) options(clips int, inputs []string) (visual.Options, error) {
-	r := visual.Options{Maps: f.Maps, MapKinds: f.MapKinds, Figure: f.Figure, Inputs: inputs}
+	options := visual.Options{Maps: f.Maps, MapKinds: f.MapKinds, Figure: f.Figure, Inputs: inputs}
 	switch {
 	case f.Figure != nil && f.Maps == "":
-		return r, cli.Usagef("--figure needs --maps DIR/, where the figures go")
+		return options, cli.Usagef("--figure needs --maps DIR/, where the figures go")
 	case len(f.MapKinds) < 3 && f.Maps == "":
-		return r, cli.Usagef("--map-kinds needs --maps DIR/, where the maps go")
+		return options, cli.Usagef("--map-kinds needs --maps DIR/, where the maps go")
 	case f.Preview == "":
 	case results.IsFolder(f.Preview):
-		r.Preview = func(source string) string { return filepath.Join(f.Preview, source+".preview.mp4") }
+		options.Preview = func(source string) string { return filepath.Join(f.Preview, source+".preview.mp4") }
 		if err := os.MkdirAll(f.Preview, 0o777); err != nil {
-			return r, err
+			return options, err
 		}
 	case !strings.EqualFold(filepath.Ext(f.Preview), ".mp4"):
-		return r, cli.Usagef("--preview %s: give a name that ends in .mp4, or a folder that ends in /", f.Preview)
+		return options, cli.Usagef("--preview %s: give a name that ends in .mp4, or a folder that ends in /", f.Preview)
 	case clips > 1:
-		return r, cli.Usagef("--preview %s holds one clip; for %d, give a folder that ends in /", f.Preview, clips)
+		return options, cli.Usagef("--preview %s holds one clip; for %d, give a folder that ends in /", f.Preview, clips)
 	default:
 		// A bad path is refused now, before anything is published.
 		if err := atomicfile.Check(f.Preview, inputs...); err != nil {
-			return r, err
+			return options, err
 		}
-		r.Preview = func(string) string { return f.Preview }
+		options.Preview = func(string) string { return f.Preview }
 	}
 	if f.Maps == "" {
-		return r, nil
+		return options, nil
 	}
-	return r, os.MkdirAll(f.Maps, 0o777)
+	return options, os.MkdirAll(f.Maps, 0o777)
 }

@@ -85,7 +85,7 @@ func (b *bins) add(m *feed.Message) error {
 		b.settle(m)
 	}
 	if b.still = nil; repeat {
-		b.still = b.row.clone(m)
+		b.still = clone(m)
 	}
 	return b.writeUntil(b.now - b.pending)
 }

@@ -89,7 +89,7 @@ func (f *folder) result(m *feed.Message) (*result, error) {
 	}
 	if len(m.Samples) > 0 && !r.sampled {
 		if r.sampled = true; f.like == nil {
-			f.like = newRow("").clone(m)
+			f.like = clone(m)
 		}
 	}
 	return r, nil

@@ -12,15 +12,13 @@ import (
 // Group names one of a sample's lists of numbers, which a table spreads over columns.
 type Group string
 
-// The groups that banks take and give.
+// The groups that other code names. Banks take and give the first three.
 const (
 	Features Group = "features"
 	Channels Group = "channels"
 	Colour   Group = "colour"
+	Context  Group = "context"
 )
-
-// Context is the group that ingest --context adds.
-const Context Group = "context"
 
 // ColourChannels is the number of colour values in a sample: three kinds at six scales.
 const ColourChannels = 3 * filters.Scales

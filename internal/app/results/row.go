@@ -142,26 +142,6 @@ func (r *row) setMeans() {
 	}
 }
 
-// clone returns a copy of a frame that shares nothing with it.
-func (r *row) clone(m *feed.Message) *feed.Message {
-	c := *m
-	c.Flags, c.Regions, c.Samples = slices.Clone(m.Flags), slices.Clone(m.Regions), slices.Clone(m.Samples)
-	if m.Motion != nil {
-		c.Motion = new(*m.Motion)
-	}
-	if m.Background != nil {
-		c.Background = new(*m.Background)
-	}
-	for i := range c.Samples {
-		r.sample = c.Samples[i]
-		for _, l := range r.lists {
-			*l.field = slices.Clone(*l.field)
-		}
-		c.Samples[i] = r.sample
-	}
-	return &c
-}
-
 // takeFrame is the reverse of setFrame.
 func (r *row) takeFrame() *feed.Message {
 	m := r.Message

@@ -51,9 +51,9 @@ func (t *tableEncoder) newSeries() series {
 	case binRows:
 		return &bins{row: t.row, writeRow: t.writeRow, every: time.Duration(t.options.Rows.Every)}
 	case frameRows:
-		return &lastFrame{row: t.row, write: frameWriter(t.row, t.writeRow)}
+		return &lastFrame{write: frameWriter(t.row, t.writeRow)}
 	}
-	return &lastFrame{row: t.row, write: sampleWriter(t.row, t.writeRow), sampled: true}
+	return &lastFrame{write: sampleWriter(t.row, t.writeRow), sampled: true}
 }
 
 func (t *tableEncoder) encode(m *feed.Message) error {
@@ -65,7 +65,7 @@ func (t *tableEncoder) encode(m *feed.Message) error {
 	}
 	t.shaped = t.shaped || len(m.Samples) > 0 || m.Motion != nil && t.options.Like != nil
 	if !t.shaped && t.scopes != sampleRows && len(t.early) < mostEarly {
-		t.early = append(t.early, t.row.clone(m))
+		t.early = append(t.early, clone(m))
 		return nil
 	}
 	return errors.Join(t.passEarly(), t.pass(m))
