@@ -151,7 +151,7 @@ func (e *Embedder) admit(t *track, m *feed.Message) (err error) {
 		if err = cmp.Or(err, shipped().accepts(f)); err != nil {
 			return err
 		}
-		t.encoder = encoder{features: f, seconds: e.describedAtOnce(), use: t.mean.add}
+		t.encoder = encoder{features: f, seconds: e.describedAtOnce(), use: t.add}
 	}
 	return t.encoder.features.check(m)
 }
@@ -159,6 +159,16 @@ func (e *Embedder) admit(t *track, m *feed.Message) (err error) {
 func (t *track) begin(start *feed.Message) *track {
 	*t = track{path: start.Path, used: t.used, last: *start}
 	return t
+}
+
+// add takes the vector of a window of the open stretch.
+func (t *track) add(vector []float32, frames int, still bool) {
+	if t.mean.windows == 0 || t.open.Still && !still {
+		t.mean, t.open.Still = meanVector{}, still
+	}
+	if still == t.open.Still {
+		t.mean.add(vector, frames)
+	}
 }
 
 func (t *track) close(end float64) *Stretch {

@@ -17,6 +17,9 @@ type Evaluation struct {
 	Trials []Trial
 }
 
+// NoAnswer is a Trial's Answer if nothing moves in its clip, and no label suits that.
+const NoAnswer = -1
+
 // Trial is a labelled clip or stretch, and the answer of a model that had not seen it.
 type Trial struct {
 	// Name is the clip's, with the times of a stretch.
@@ -27,14 +30,16 @@ type Trial struct {
 	LabelScore, AnswerScore float64
 }
 
-// Confusion counts the trials by their label, and then by their answer.
+// Confusion counts the trials by their label, and then by their answer, if they have one.
 func (e *Evaluation) Confusion() [][]int {
 	counts := make([][]int, len(e.Labels))
 	for i := range counts {
 		counts[i] = make([]int, len(e.Labels))
 	}
 	for _, t := range e.Trials {
-		counts[t.Label][t.Answer]++
+		if t.Answer != NoAnswer {
+			counts[t.Label][t.Answer]++
+		}
 	}
 	return counts
 }
@@ -91,12 +96,18 @@ func (c *course) trials(scores [][]float32, notice func(string, ...any)) (trials
 	return trials
 }
 
-func (m *Model) evaluate(trials []trial) *Evaluation {
-	e := &Evaluation{Labels: m.Labels}
+func (c *course) evaluate(trials []trial, sharpness float64) *Evaluation {
+	e := &Evaluation{Labels: c.labels}
 	for _, t := range trials {
-		p := probabilities(t.whole, m.Sharpness.Clip)
-		answer := floats.MaxIdx(p)
-		e.Trials = append(e.Trials, Trial{t.String(), t.class, answer, p[t.class], p[answer]})
+		result, p := Trial{Name: t.String(), Label: t.class, Answer: NoAnswer}, probabilities(t.whole, sharpness)
+		if t.still {
+			p = c.stillness(t.fold).probabilities(t.whole, sharpness)
+		}
+		if p != nil {
+			result.Answer = floats.MaxIdx(p)
+			result.LabelScore, result.AnswerScore = p[t.class], p[result.Answer]
+		}
+		e.Trials = append(e.Trials, result)
 	}
 	return e
 }

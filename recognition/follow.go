@@ -25,8 +25,8 @@ type FollowOptions struct {
 	Window float64
 	// Ready, if set, is called once the subscription stands.
 	Ready func()
-	// Answered, if set, is given every answer, including those without a label, which are
-	// not published. An error stops Follow.
+	// Answered, if set, is given every answer, including those for a stretch without samples,
+	// which are not published. An error stops Follow.
 	Answered func(Answer) error
 	// Refused is told once of each run that does not suit the model. Default: log it.
 	Refused func(error)
@@ -112,7 +112,7 @@ func (f *follower) answer(ctx context.Context, s *Stretch) error {
 		return nil
 	}
 	answer, err := f.model.Classify(s)
-	if err == nil && answer.Label != "" {
+	if err == nil && s.Vector != nil { // a still stretch's empty label takes the last one back
 		err = f.publisher.Post(ctx, feed.Labels, s.Source, fmt.Sprintf("%s/%s/%d-%d", f.id, s.Run, s.FirstFrame, s.LastFrame), answer)
 	}
 	if err == nil && f.Answered != nil {

@@ -31,6 +31,7 @@ type Model struct {
 	Window    float64   `json:"window"`
 	Training  Training  `json:"training"`
 	Sharpness Sharpness `json:"sharpness"`
+	Stillness Stillness `json:"stillness,omitzero"`
 	// A label's score is the product of its weights with a vector, plus its bias.
 	Biases  []float32 `json:"biases"`
 	Weights []Weights `json:"weights"`
@@ -75,7 +76,8 @@ func (w *Weights) UnmarshalJSON(data []byte) error {
 // kinesix.labels.<source>.
 type Answer struct {
 	*Stretch
-	// Label is empty if the stretch has no samples. Score is its probability.
+	// Label is empty if the stretch has no samples, or if it is still and no label was
+	// learned from still footage. Score is its probability.
 	Label string  `json:"label"`
 	Score float64 `json:"score"`
 	// Scores has the probability of each of the model's Labels.
@@ -102,13 +104,18 @@ func (m *Model) Classify(s *Stretch) (Answer, error) {
 		sharpness = m.Sharpness.Window
 	}
 	p := probabilities(scores, sharpness)
+	if s.Still {
+		if p = m.Stillness.probabilities(scores, sharpness); p == nil {
+			return Answer{Stretch: s}, nil
+		}
+	}
 	best := floats.MaxIdx(p)
 	return Answer{Stretch: s, Label: m.Labels[best], Score: p[best], Scores: p}, nil
 }
 
 // ID returns "classifier@" and a short hash of what decides the model's answers.
 func (m *Model) ID() string {
-	content := fmt.Appendf(nil, "%q %v %v %v", m.Labels, m.Window, m.Sharpness, m.Biases)
+	content := fmt.Appendf(nil, "%q %v %v %v %v", m.Labels, m.Window, m.Sharpness, m.Stillness, m.Biases)
 	for _, weights := range m.Weights {
 		content = append(content, weights.bytes()...)
 	}
@@ -158,6 +165,9 @@ func (m *Model) check(decoding error) error {
 func (m *Model) isWhole() bool {
 	labels, outputs := len(m.Labels), m.Features.Outputs
 	if labels < 2 || len(m.Weights) != labels || len(m.Biases) != labels || outputs < 1 || outputs > len(m.Weights[0]) {
+		return false
+	}
+	if !m.Stillness.suits(labels) {
 		return false
 	}
 	length := shipped().vectorLen(m.Features)

@@ -29,6 +29,7 @@ func (t *Trainer) Train(ctx context.Context) (*Model, *Evaluation, error) {
 	heldOut, folds := assignFolds(c.lessons, len(c.labels))
 	model := &Model{
 		Version: ModelVersion, Labels: c.labels, Features: c.lessons[0].features, Vocabulary: shipped().id, Window: t.window(),
+		Stillness: c.stillness(allFolds),
 	}
 	scores, err := c.fit(ctx, model, folds)
 	if err != nil {
@@ -36,13 +37,16 @@ func (t *Trainer) Train(ctx context.Context) (*Model, *Evaluation, error) {
 	}
 	trials := c.trials(scores, t.notice)
 	model.Sharpness = calibrate(trials)
-	evaluation := model.evaluate(trials)
+	evaluation := c.evaluate(trials, model.Sharpness.Clip)
 	evaluation.HeldOut, evaluation.Folds = heldOut, folds
 	model.Training = Training{
 		Clips: map[string]int{}, HeldOut: heldOut, Tested: len(trials), Accuracy: evaluation.Accuracy(), Chance: evaluation.Chance(),
 	}
 	for _, l := range c.lessons {
 		model.Training.Clips[l.Label]++
+		if l.still && !slices.Contains(model.Stillness.Labels, l.class) {
+			t.notice("nothing moves in %s, unlike most clips of the label %q", l, l.Label)
+		}
 	}
 	return model, evaluation, nil
 }

@@ -171,7 +171,7 @@ func TestLongRecordingsTakeBoundedMemory(t *testing.T) {
 	r.lessons = []*lesson{{recording: r}, {recording: r}}
 	const windows = 3 * mostExamples
 	for i := range windows {
-		trainer.keep(r.lessons[i%2], []float32{1, float32(i) / windows}, 60)
+		trainer.keep(r.lessons[i%2], []float32{1, float32(i) / windows}, 60, false)
 	}
 	mean := meanOf(r.lessons[0].examples)
 	if kept := len(r.lessons[0].examples) + len(r.lessons[1].examples); kept > mostExamples || kept != trainer.examples ||

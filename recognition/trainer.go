@@ -67,6 +67,7 @@ type lesson struct {
 	*recording
 	encoder  encoder
 	examples []example
+	still    bool // nothing has moved so far
 
 	class, fold int
 }
@@ -114,7 +115,9 @@ func (t *Trainer) addFrame(r *recording, m *feed.Message) error {
 			return err
 		}
 		for _, l := range r.lessons {
-			l.encoder = encoder{features: r.features, seconds: t.window(), use: func(vector []float32, frames int) { t.keep(l, vector, frames) }}
+			l.encoder = encoder{features: r.features, seconds: t.window(), use: func(vector []float32, frames int, still bool) {
+				t.keep(l, vector, frames, still)
+			}}
 		}
 	}
 	if err := r.features.check(m); err != nil {
@@ -138,7 +141,15 @@ func (t *Trainer) notice(format string, args ...any) {
 	}
 }
 
-func (t *Trainer) keep(l *lesson, vector []float32, frames int) {
+// keep passes over the pauses in an action, which would teach that its scenery is the action.
+func (t *Trainer) keep(l *lesson, vector []float32, frames int, still bool) {
+	if len(l.examples) == 0 || l.still && !still {
+		t.examples -= len(l.examples)
+		l.examples, l.still = nil, still
+	}
+	if still != l.still {
+		return
+	}
 	l.examples = append(l.examples, example{pack(vector), frames, 1})
 	t.examples += 1 - l.shrink(t.perLesson)
 	for t.examples > mostExamples && t.perLesson > 1 {

@@ -70,7 +70,7 @@ func (c *classifyCommand) Run(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	if out.labelled == 0 {
+	if out.answered == 0 {
 		return errNoSamples
 	}
 	return out.Commit()
@@ -96,13 +96,13 @@ func (c *classifyCommand) follow(ctx context.Context, model *recognition.Model, 
 	}); err != nil {
 		return selectionError(err)
 	}
-	fmt.Fprintf(os.Stderr, "Published %d labels. Skipped %d runs that do not suit the model.\n", out.labelled, refused.count)
+	fmt.Fprintf(os.Stderr, "Published %d labels. Skipped %d runs that do not suit the model.\n", out.answered, refused.count)
 	switch {
 	case c.Follow:
 		return out.Commit()
-	case out.labelled == 0 && refused.count > 0:
+	case out.answered == 0 && refused.count > 0:
 		return cli.ErrReported
-	case out.labelled == 0 && from.Durable != "":
+	case out.answered == 0 && from.Durable != "":
 		fmt.Fprintln(os.Stderr, "Nothing was new. To label everything again, give a new --durable name, or --out FILE.")
 	}
 	return cmp.Or(out.Commit(), lost.err())
@@ -114,7 +114,7 @@ type answers struct {
 	stretch  recognition.Stretch
 	label    string
 	scores   []float32 // the label's, and then each of the model's
-	labelled int
+	answered int // stretches with samples
 }
 
 func (c *classifyCommand) createAnswers(model *recognition.Model, inputs []string) (a *answers, err error) {
@@ -131,13 +131,16 @@ func (c *classifyCommand) createAnswers(model *recognition.Model, inputs []strin
 
 func (a *answers) write(answer recognition.Answer) error {
 	a.stretch, a.label = *answer.Stretch, answer.Label
-	if answer.Label == "" {
+	if answer.Vector == nil {
 		noticeNoSamples(answer.Stretch, "label")
+	} else {
+		a.answered++
+	}
+	if answer.Label == "" {
 		for i := range a.scores {
 			a.scores[i] = float32(math.NaN())
 		}
 	} else {
-		a.labelled++
 		for i, score := range slices.Concat([]float64{answer.Score}, answer.Scores) {
 			a.scores[i] = float32(score)
 		}

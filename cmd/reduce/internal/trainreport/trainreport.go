@@ -36,17 +36,21 @@ func (r Report) summary() string {
 
 func (r Report) byLabel() htmlreport.Table {
 	t := htmlreport.Table{Header: []string{"Label", "Clips", "Right", "Accuracy", "Most often taken for"}}
+	tested := make([]int, len(r.Labels))
+	for _, trial := range r.Trials {
+		tested[trial.Label]++
+	}
 	for label, answers := range r.Confusion() {
-		name, right, tested, rival := r.Labels[label], answers[label], 0, label
+		name, right, rival := r.Labels[label], answers[label], label
 		answers[label] = 0
 		for answer, count := range answers {
-			if tested += count; count > answers[rival] {
+			if count > answers[rival] {
 				rival = answer
 			}
 		}
 		row := []string{name, strconv.Itoa(r.Model.Training.Clips[name]), "-", "not tested", ""}
-		if tested += right; tested > 0 {
-			row[2], row[3] = strconv.Itoa(right), percent(float64(right)/float64(tested))
+		if tested[label] > 0 {
+			row[2], row[3] = strconv.Itoa(right), percent(float64(right)/float64(tested[label]))
 		}
 		if rival != label {
 			row[4] = fmt.Sprintf("%s (%d)", r.Labels[rival], answers[rival])
@@ -99,7 +103,11 @@ func (r Report) worst() htmlreport.Table {
 	slices.SortStableFunc(wrong, func(a, b recognition.Trial) int { return cmp.Compare(a.LabelScore, b.LabelScore) })
 	t := htmlreport.Table{Header: []string{"Clip", "Label", "Its probability", "Answer", "Its probability"}}
 	for _, trial := range wrong[:min(len(wrong), worstClips)] {
-		t.Rows = append(t.Rows, []string{trial.Name, r.Labels[trial.Label], percent(trial.LabelScore), r.Labels[trial.Answer], percent(trial.AnswerScore)})
+		answer := []string{"-", "none: nothing moves", "-"}
+		if trial.Answer != recognition.NoAnswer {
+			answer = []string{percent(trial.LabelScore), r.Labels[trial.Answer], percent(trial.AnswerScore)}
+		}
+		t.Rows = append(t.Rows, append([]string{trial.Name, r.Labels[trial.Label]}, answer...))
 	}
 	if len(wrong) == 0 {
 		t.Notes = []string{"No answer was wrong."}
