@@ -53,7 +53,7 @@ func Subscribe(ctx context.Context, nc *nats.Conn, options Subscription) (*Subsc
 
 func (s *Subscriber) newReader(stream string) *reader {
 	o := &s.options
-	r := &reader{sorter: newSorter(o.Replay && o.Since.IsZero(), o.Lost), Range: o.part(s.js.Info(stream), o.subject(stream))}
+	r := &reader{sorter: newSorter(o.replays(stream) && o.Since.IsZero(), o.Lost), Range: o.part(s.js.Info(stream), o.subject(stream))}
 	if s.checkpoint != nil {
 		s.checkpoint.restore(r)
 	}

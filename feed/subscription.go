@@ -22,6 +22,8 @@ import (
 type Subscription struct {
 	// Replay begins with the oldest stored message.
 	Replay bool
+	// SkipCameraHistory limits Replay to clips, so that cameras are current at once.
+	SkipCameraHistory bool
 	// Since begins with the messages stored at this time, by the broker's clock.
 	Since time.Time
 	// StopAtEnd stops after what was stored when Subscribe was called.
@@ -67,10 +69,14 @@ func (s *Subscription) prepare() error {
 	return s.Shard.check()
 }
 
+func (s *Subscription) replays(stream string) bool {
+	return s.Replay && (stream != streams.Live || !s.SkipCameraHistory)
+}
+
 // part is the range of a stream that is wanted.
 func (s *Subscription) part(now *jetstream.StreamInfo, subject string) streams.Range {
 	part := streams.Range{Stream: now.Config.Name, Subject: subject, Since: s.Since}
-	if !s.Replay && s.Since.IsZero() {
+	if !s.replays(part.Stream) && s.Since.IsZero() {
 		part.After = streams.End(now)
 	}
 	if s.StopAtEnd {

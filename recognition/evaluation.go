@@ -98,10 +98,14 @@ func (c *course) trials(scores [][]float32, notice func(string, ...any)) (trials
 
 func (c *course) evaluate(trials []trial, sharpness float64) *Evaluation {
 	e := &Evaluation{Labels: c.labels}
+	var stillness [mostFolds]Stillness
+	for fold := range stillness {
+		stillness[fold] = c.stillness(fold)
+	}
 	for _, t := range trials {
 		result, p := Trial{Name: t.String(), Label: t.class, Answer: NoAnswer}, probabilities(t.whole, sharpness)
 		if t.still {
-			p = c.stillness(t.fold).probabilities(t.whole, sharpness)
+			p = stillness[t.fold].probabilities(t.whole, sharpness)
 		}
 		if p != nil {
 			result.Answer = floats.MaxIdx(p)

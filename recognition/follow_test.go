@@ -1,14 +1,48 @@
 package recognition
 
 import (
+	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 )
+
+func TestCamerasAreLabelledWithoutWaitingForTheirHistory(t *testing.T) {
+	t.Parallel()
+	nc := feedtest.Connect(t, feedtest.StartServer(t).URL)
+	pause := paused(0)
+	camera := joined(footage()[4], footage()[5], footage()[8], footage()[9], pause, pause).edited(func(m *feed.Message) { m.Live, m.Wall = true, time.Now() })
+	feedtest.Publish(t, nc, slices.Concat(camera[:61], footage()[0])...)
+	published := must(nc.SubscribeSync(feed.Labels.Subject(camera[0].Source)))
+
+	ctx, stop := context.WithTimeout(t.Context(), feedtest.Deadline)
+	defer stop()
+	var got []string
+	err := trained().Follow(ctx, nc, FollowOptions{
+		From:  feed.Subscription{Replay: true, SkipCameraHistory: true},
+		Ready: func() { feedtest.Publish(t, nc, camera[61:]...) },
+		Answered: func(a Answer) error {
+			if got = append(got, fmt.Sprintf("%g %s", a.Start, a.Label)); len(got) == 3 {
+				return feed.ErrStop
+			}
+			return nil
+		},
+	})
+	if slices.Sort(got); err != nil || !slices.Equal(got, []string{"0 bounce", "2 right", "4 "}) {
+		t.Errorf("%q, %v", got, err)
+	}
+	for _, want := range []string{`"label":"right"`, `"still":true,"label":"","score":0`} {
+		if data := string(must(published.NextMsg(feedtest.Deadline)).Data); !strings.Contains(data, want) {
+			t.Errorf("%s is not in %s", want, data)
+		}
+	}
+}
 
 func TestAStopChangesNoAnswer(t *testing.T) {
 	t.Parallel()

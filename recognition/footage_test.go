@@ -29,6 +29,7 @@ func film(action string, take, width int, rate, seconds float64) (messages clip)
 		{Paint: scene.Mottled(random.Uint64(), scene.Colour{0.8, 0.5, 0.3}, 1), Radius: 0.12 + 0.1*random.Float64(), Path: map[string]scene.Path{
 			"left":   scene.Drift(speed/2, y, -speed, 0),
 			"right":  scene.Drift(-speed/2, y, speed, 0),
+			"rest":   scene.Drift(0, y, 0, 0),
 			"bounce": func(t float64) (float64, float64) { return y, 0.15 * math.Sin(10*speed*t) },
 		}[action]},
 	}}

@@ -149,7 +149,7 @@ func (m *Model) check(decoding error) error {
 	case m.Version > ModelVersion:
 		return fmt.Errorf("the model has version %d, from a newer Kinesix; upgrade to read it", m.Version)
 	case m.Version == 1 && len(m.Labels) > 0:
-		return errors.New("the model is from the example classifier of Kinesix 0.1.0; train it again")
+		return errors.New("the model is from the example classifier of Kinesix 0.1.0, and only that program runs it; train it again")
 	case decoding != nil:
 		return fmt.Errorf("it is not a model as reduce train writes: %w", decoding)
 	case m.Version != ModelVersion:

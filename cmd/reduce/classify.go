@@ -30,13 +30,13 @@ type classifyCommand struct {
 }
 
 func (*classifyCommand) Help() string {
-	return `Each row has the source, the path, the label and its probability as the score. With no input it follows NATS, and also publishes each label on kinesix.labels.<source>. Started again, it resumes where it stopped.
+	return `Each row has the source, the path, the label and its probability as the score. With no input it follows NATS, and also publishes each label on kinesix.labels.<source>. It takes the stored clips, and the cameras from now on. Started again, it resumes where it stopped.
 
 Examples:
 
   reduce classify features.parquet --model model.json --out answers.csv
   reduce classify recording.parquet --model model.json --window 2
-  reduce classify --model model.json --new              the cameras, from now on
+  reduce classify --model model.json --since 1h         the cameras' last hour too
   reduce classify --model model.json --shard 0/2        half of the sources; run 1/2 elsewhere`
 }
 
@@ -87,6 +87,7 @@ func (c *classifyCommand) follow(ctx context.Context, model *recognition.Model, 
 	var refused skipLog
 	from := c.subscription()
 	from.Durable, from.Lost, from.Malformed = c.Durable, lost.report, new(skipLog).report
+	from.SkipCameraHistory = c.Follow // hours of it would hold up the labels that matter now
 	if c.Out == "-" { // a file is written anew each time, so it has to get everything
 		from.Durable = cmp.Or(c.Durable, fmt.Sprintf("reduce classify %s %g %q %s", model.ID(), window, c.Sources, c.OnlyRun))
 	}
