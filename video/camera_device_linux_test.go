@@ -2,7 +2,9 @@ package video
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,6 +29,9 @@ func TestAUSBCameraGivesTheModeAskedForOrIsRefused(t *testing.T) {
 		return
 	}
 	device := cliptest.Write(t, filepath.Join(t.TempDir(), "video0"), make([]byte, 2*1280*720))
+	if _, err := OpenCamera(device + "-unplugged"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a missing device gave %v", err)
+	}
 	for mode, want := range map[DeviceMode]string{
 		{}:                          "got 640x480",
 		{1280, 720, 15, "YUYV"}:     "got 1280x720",

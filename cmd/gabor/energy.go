@@ -106,27 +106,3 @@ func (c *energyCommand) writeArray(ctx context.Context, filters gabor.Filters, p
 	}
 	return w.Commit()
 }
-
-// viewFlags choose the picture to filter.
-type viewFlags struct {
-	Pictures pictureFlags `embed:""`
-	Crop     []int        `placeholder:"X,Y,W,H" help:"Use only this part of the picture."`
-}
-
-func (f viewFlags) read(ctx context.Context, path string, size int) (*patch.Image, error) {
-	m, err := f.Pictures.firstPicture(ctx, path)
-	if err == nil && f.Crop != nil {
-		if len(f.Crop) != 4 {
-			return nil, cli.Usagef("--crop takes four numbers: X,Y,W,H")
-		}
-		m, err = m.Crop(f.Crop[0], f.Crop[1], f.Crop[2], f.Crop[3])
-		err = cli.Usage(err)
-	}
-	if err == nil {
-		err = m.Check(size)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%q: %w", path, err)
-	}
-	return m, nil
-}

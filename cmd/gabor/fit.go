@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -43,8 +42,6 @@ func (c *fitCommand) Run(ctx context.Context) error {
 		return writeFits(w, fits)
 	})
 }
-
-var errInterrupted = errors.New("interrupted")
 
 func loadAndFit(ctx context.Context, path string) (gabor.Filters, []gabor.Fit, error) {
 	filters, err := gabor.Load(path)

@@ -3,9 +3,13 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/kinesix/kinesix/internal/app/cli"
 	_ "github.com/kinesix/kinesix/video/codechook" // so that OpenCV's codecs get the threads that we ask for
 )
+
+var errInterrupted = errors.New("interrupted")
 
 type commands struct {
 	Learn  learnCommand  `cmd:"" help:"Learn filters from pictures by infomax ICA."`

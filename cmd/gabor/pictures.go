@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	_ "image/jpeg" // to recognise them
 	_ "image/png"
@@ -18,6 +19,7 @@ import (
 	_ "golang.org/x/image/webp"
 
 	"github.com/kinesix/kinesix/filters/patch"
+	"github.com/kinesix/kinesix/internal/app/cli"
 	"github.com/kinesix/kinesix/internal/file/patherr"
 	"github.com/kinesix/kinesix/picture"
 	"github.com/kinesix/kinesix/video"
@@ -103,4 +105,28 @@ func (f pictureFlags) firstPicture(ctx context.Context, path string) (*patch.Ima
 		return m, err
 	}
 	return nil, errors.New("it has no frames")
+}
+
+// viewFlags choose the picture to filter.
+type viewFlags struct {
+	Pictures pictureFlags `embed:""`
+	Crop     []int        `placeholder:"X,Y,W,H" help:"Use only this part of the picture."`
+}
+
+func (f viewFlags) read(ctx context.Context, path string, size int) (*patch.Image, error) {
+	m, err := f.Pictures.firstPicture(ctx, path)
+	if err == nil && f.Crop != nil {
+		if len(f.Crop) != 4 {
+			return nil, cli.Usagef("--crop takes four numbers: X,Y,W,H")
+		}
+		m, err = m.Crop(f.Crop[0], f.Crop[1], f.Crop[2], f.Crop[3])
+		err = cli.Usage(err)
+	}
+	if err == nil {
+		err = m.Check(size)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%q: %w", path, err)
+	}
+	return m, nil
 }

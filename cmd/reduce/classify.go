@@ -88,7 +88,7 @@ func (c *classifyCommand) follow(ctx context.Context, model *recognition.Model, 
 	from := c.subscription()
 	from.Durable, from.Lost, from.Malformed = c.Durable, lost.report, new(skipLog).report
 	from.SkipCameraHistory = c.Follow // hours of it would hold up the labels that matter now
-	if c.Out == "-" { // a file is written anew each time, so it has to get everything
+	if c.Out == "-" {                 // a file is written anew each time, so it has to get everything
 		from.Durable = cmp.Or(c.Durable, fmt.Sprintf("reduce classify %s %g %q %s", model.ID(), window, c.Sources, c.OnlyRun))
 	}
 	if err := model.Follow(ctx, nc, recognition.FollowOptions{
@@ -115,7 +115,7 @@ type answers struct {
 	stretch  recognition.Stretch
 	label    string
 	scores   []float32 // the label's, and then each of the model's
-	answered int // stretches with samples
+	answered int       // stretches with samples
 }
 
 func (c *classifyCommand) createAnswers(model *recognition.Model, inputs []string) (a *answers, err error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/kinesix/kinesix/filters"
 	"github.com/kinesix/kinesix/internal/app/cli"
 	"github.com/kinesix/kinesix/internal/app/results"
+	"github.com/kinesix/kinesix/internal/kernel/dense"
 )
 
 type deriveCommand struct {
@@ -72,9 +73,7 @@ func readWeights(ctx context.Context, path string) (*filters.Bank, error) {
 		Want:    results.Features,
 		Message: func(*feed.Message) error { return errShape },
 		Rows: func(width int, values []float32) error {
-			for _, v := range values {
-				weights = append(weights, float64(v))
-			}
+			weights = append(weights, dense.Convert[float64](values)...)
 			if outputs = width; len(weights) > filters.MaxInputs*width {
 				return errShape
 			}
