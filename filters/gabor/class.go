@@ -30,7 +30,7 @@ func (f Fit) paperLabel() Class {
 	return Gabor
 }
 
-// class takes the double-Gabor as fitted to the solver's target.
+// class says which kind of filter the solver's target is, from the two fits to it.
 func (s *solver) class(f Fit, double Params) Class {
 	const (
 		leastR2 = 0.8
@@ -43,7 +43,7 @@ func (s *solver) class(f Fit, double Params) Class {
 		// what the Gabor left, and each must put 1% of the energy in reversed lobes.
 		leastGain, leastShare, leastReversal = 0.02, 0.2, 0.01
 	)
-	s.lay(double)
+	s.evaluate(double)
 	gain, left := f.Double.R2-f.Gabor.R2, 1-f.Double.R2
 	significant := gain > max(exact, leastSignificance*left/float64(len(s.target))) && (left < exact || s.leavesOnlyNoise())
 	marked := gain > max(leastGain, leastShare*(1-f.Gabor.R2)) && s.reversal() > leastReversal
@@ -56,7 +56,7 @@ func (s *solver) class(f Fit, double Params) Class {
 	return None
 }
 
-// leavesOnlyNoise reports whether the residual of the function last laid is white: not
+// leavesOnlyNoise reports whether the residual of the function last evaluated is white: not
 // correlated between neighbours, and no larger under the envelope than elsewhere.
 func (s *solver) leavesOnlyNoise() bool {
 	everywhere := float64(vec.Dot(s.residual, s.residual))
@@ -74,7 +74,7 @@ func (s *solver) leavesOnlyNoise() bool {
 	return under/weights < margin*everywhere/float64(len(s.envelope))
 }
 
-// reversal returns, for the weaker modulation of the function last laid, the share of
+// reversal returns, for the weaker modulation of the function last evaluated, the share of
 // the energy that lies where that modulation has its rarer sign.
 func (s *solver) reversal() float64 {
 	var total, negativeU, negativeV float64

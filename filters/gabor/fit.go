@@ -57,7 +57,7 @@ func (f Filters) Fit(ctx context.Context) ([]Fit, error) {
 }
 
 func (s *solver) fit(filter []float32) Fit {
-	peak, variation := s.aim(filter)
+	peak, variation := s.setTarget(filter)
 	if !(variation > 0) {
 		return Fit{Paper: None, Class: None}
 	}
@@ -82,9 +82,9 @@ func (s *solver) fit(filter []float32) Fit {
 	return fit
 }
 
-// aim makes the filter, scaled to a peak of 1, the solver's target. It returns that
+// setTarget makes the filter, scaled to a peak of 1, the solver's target. It returns that
 // target's sum of squares about its mean, which is NaN if a value is not finite.
-func (s *solver) aim(filter []float32) (peak, variation float64) {
+func (s *solver) setTarget(filter []float32) (peak, variation float64) {
 	for _, v := range filter {
 		peak = max(peak, math.Abs(float64(v)))
 	}

@@ -15,7 +15,7 @@ import (
 type solver struct {
 	size   int
 	target []float32
-	// The rest describe the latest Params given to lay, with a value for each pixel.
+	// The rest describe the latest Params given to evaluate, with a value for each pixel.
 	u, v, envelope, residual []float32
 	alongU, alongV           []complex128 // exp(i (k u + φ))
 	jacobian                 [doubleParams][]float32
@@ -41,8 +41,8 @@ type candidate struct {
 	misfit float64 // the sum of squared residuals
 }
 
-// lay evaluates p, as Params.Render would but with no sine or cosine for each pixel.
-func (s *solver) lay(p Params) (misfit float64) {
+// evaluate computes the function p, as Params.Render would but with no sine or cosine for each pixel.
+func (s *solver) evaluate(p Params) (misfit float64) {
 	sin, cos := math.Sincos(p.Theta)
 	u0, v0 := -p.X*cos-p.Y*sin, p.X*sin-p.Y*cos
 	s.wave(s.alongU, p.KX*u0+p.PhiX, p.KX*cos, p.KX*sin)
@@ -87,7 +87,7 @@ func (s *solver) ramp(dst []float32, start, right, down float64) {
 	}
 }
 
-// differentiate fills in the Jacobian at p, which must be the latest laid.
+// differentiate fills in the Jacobian at p, which must be the last one evaluated.
 func (s *solver) differentiate(p Params) {
 	j := &s.jacobian
 	byA, byX, byY, byTheta, byGammaX, byGammaY, byKX, byPhiX, byKY, byPhiY := j[0], j[1], j[2], j[3], j[4], j[5], j[6], j[7], j[8], j[9]
@@ -170,11 +170,11 @@ func clamp(x, low, high float64) float64 { return min(max(x, low), high) }
 
 // refine improves the first n parameters of p, with at most the given trial steps.
 func (s *solver) refine(p Params, n, trials int) candidate {
-	best := candidate{p, s.lay(p)}
+	best := candidate{p, s.evaluate(p)}
 	equations, damping := s.linearise(p, n), 0.03
 	for ; trials > 0 && damping < 1e6; trials-- {
 		p := s.step(best.Params, &equations, damping)
-		misfit := s.lay(p)
+		misfit := s.evaluate(p)
 		if !(misfit < best.misfit) {
 			damping *= 5
 			continue

@@ -132,7 +132,7 @@ func (o outline) doubleStarts(gabor Params) (starts []Params) {
 func (s *solver) phased(p Params) Params {
 	p = s.confine(p)
 	p.A, p.PhiX, p.PhiY = 0, 0, 0
-	s.lay(p)
+	s.evaluate(p)
 	var sum, difference complex128
 	for i, e := range s.envelope {
 		z := complex(float64(e*s.target[i]), 0) * s.alongU[i]
@@ -140,7 +140,7 @@ func (s *solver) phased(p Params) Params {
 	}
 	a, b := -cmplx.Phase(sum), -cmplx.Phase(difference)
 	p.PhiX, p.PhiY = (a+b)/2, (a-b)/2
-	s.lay(p)
+	s.evaluate(p)
 	s.differentiate(p)
 	shape := s.jacobian[0]
 	p.A = float64(vec.Dot(shape, s.target) / (vec.Dot(shape, shape) + 1e-6))

@@ -43,7 +43,7 @@ type Result struct {
 	Unmixing   *mat.Dense
 	Iterations int
 	Restarts   int // FastICA's
-	Rounds     int // Infomax's, with those that its start had had
+	Rounds     int // Infomax's, including InfomaxOptions.RoundsDone
 	// Residual is what the solver compares with its tolerance. It is 0 during the rounds.
 	Residual float64
 	// Loss is what Infomax minimises, -log|det W| + E[Σ ρ(y)]: after a round, over its batches.
