@@ -191,3 +191,17 @@ func TestPythonExampleOnKTH(t *testing.T) {
 		t.Error("no better than half, with six actions to choose from")
 	}
 }
+
+func TestClassifierRunsAReleasedModel(t *testing.T) {
+	t.Parallel()
+	url, released := feedtest.StartServer(t).URL, filepath.Join("..", "testdata", "0.1.0")
+	stored, err := os.ReadFile(filepath.Join(released, "channels.jsonl"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	feedtest.Publish(t, feedtest.Connect(t, url), feedtest.Lines(t, string(stored))...)
+	line := run(t, "examples/classifier", "run", filepath.Join(released, "classifier.json"), "--replay", "--nats", url)
+	if want := `"label":"left","last_frame":3,"probability":0.998487`; !strings.Contains(line, want) { // what 0.1.0 answers
+		t.Errorf("%s is not in %s", want, line)
+	}
+}

@@ -93,17 +93,22 @@ type runCommand struct {
 }
 
 func (c *runCommand) Run(ctx context.Context, nc *nats.Conn) error {
+	from := feed.Subscription{Replay: c.Replay, StopAtEnd: c.Replay, Durable: c.Durable, Shard: c.Shard}
+	if old, ok := loadVersion1(c.Model); ok {
+		return old.follow(ctx, nc, from)
+	}
 	model, err := recognition.LoadModel(c.Model)
 	if err != nil {
 		return err
 	}
+	from.Bank = model.Features.Bank
 	lines := json.NewEncoder(os.Stdout)
 	return model.Follow(ctx, nc, recognition.FollowOptions{
-		From:   feed.Subscription{Replay: c.Replay, StopAtEnd: c.Replay, Bank: model.Features.Bank, Durable: c.Durable, Shard: c.Shard},
+		From:   from,
 		Window: model.Window,
 		Ready:  func() { log.Printf("Labelling windows of %g s as one of %v.", model.Window, model.Labels) },
 		Answered: func(answer recognition.Answer) error {
-			if answer.Label == "" {
+			if answer.Vector == nil {
 				return nil
 			}
 			return lines.Encode(answer)
