@@ -12,14 +12,22 @@ const mostFolds = 5
 func assignFolds(lessons []*lesson, classes int) (heldOut string, folds int) {
 	heldOut, unitOf := unitsOf(lessons, classes)
 	members, byClass := map[unit][]*lesson{}, make([][]unit, classes)
+	mostOfALabel, mixed := 0, false
 	for _, l := range lessons {
 		u := unitOf(l)
 		if members[u] == nil {
 			byClass[l.class] = append(byClass[l.class], u)
+			mostOfALabel = max(mostOfALabel, len(byClass[l.class]))
+		} else if members[u][0].class != l.class {
+			mixed = true
 		}
 		members[u] = append(members[u], l)
 	}
 	folds = min(mostFolds, len(members))
+	if !mixed {
+		// With more folds, each would lack clips of just the labels that it is tested on.
+		folds = min(folds, max(mostOfALabel, 2))
+	}
 	first := 0 // a label with few units begins where the last one stopped
 	for _, units := range byClass {
 		used := min(folds, len(units))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -109,7 +110,7 @@ func (c *course) fit(ctx context.Context, model *Model, folds int) (scores [][]f
 	for batch := range slices.Chunk(tasks, regressionsAtOnce) {
 		regressions := make([]*regression, len(batch))
 		for i, task := range batch {
-			regressions[i] = &regression{target: c.targets(task.class), penalty: penalties[task.fold], oddWeight: oddWeights[task.fold][task.class]}
+			regressions[i] = &regression{target: c.targets(task.fold, task.class), penalty: penalties[task.fold], oddWeight: oddWeights[task.fold][task.class]}
 		}
 		if err := c.x.solve(ctx, regressions); err != nil {
 			return nil, err
@@ -128,11 +129,27 @@ func (c *course) fit(ctx context.Context, model *Model, folds int) (scores [][]f
 	return scores, nil
 }
 
-func (c *course) targets(class int) []float32 {
+// targets are higher for a label with less footage. A regression gives new clips only a part
+// of the target, and the fewer it has seen, the less: so a rare label would never win.
+func (c *course) targets(fold, class int) []float32 {
+	const boost = 0.25 // more would find the rare label in too many clips of the others
+	var own, all float64
+	for _, l := range c.lessons {
+		if l.fold == fold {
+			continue
+		}
+		amount := math.Sqrt(float64(len(l.examples))) // the windows of one clip are alike
+		if all += amount; l.class == class {
+			own += amount
+		}
+	}
 	targets := make([]float32, len(c.owners))
+	if own == 0 {
+		return targets
+	}
 	for i, owner := range c.owners {
 		if owner.class == class {
-			targets[i] = 1
+			targets[i] = float32(math.Pow(all/float64(len(c.labels))/own, boost))
 		}
 	}
 	return targets

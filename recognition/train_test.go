@@ -124,6 +124,19 @@ func TestRidgeAgreesWithADirectSolution(t *testing.T) {
 	}
 }
 
+func TestEachFoldOfASmallSetHoldsOutEveryLabel(t *testing.T) {
+	var lessons []*lesson
+	for i := range 6 {
+		lessons = append(lessons, &lesson{recording: new(recording), class: i / 2})
+	}
+	_, folds := assignFolds(lessons, 3)
+	for i, l := range lessons {
+		if folds != 2 || l.fold != i%2 {
+			t.Errorf("clip %d is in fold %d of %d", i, l.fold, folds)
+		}
+	}
+}
+
 func TestStretchesOfOneRecordingAreLearned(t *testing.T) {
 	var annotations []Annotation
 	for i := range footage() {
@@ -177,5 +190,29 @@ func TestLongRecordingsTakeBoundedMemory(t *testing.T) {
 	if kept := len(r.lessons[0].examples) + len(r.lessons[1].examples); kept > mostExamples || kept != trainer.examples ||
 		mean.frames != 60*windows/2 || math.Abs(float64(mean.values[1])-0.5) > 0.01 {
 		t.Errorf("%d examples are kept, and their mean is %+v", kept, mean)
+	}
+}
+
+// The vectors are mostly noise, as those of real clips are, so a new clip gets little of its target.
+func TestARareLabelIsFound(t *testing.T) {
+	const width, common, rare = 2000, 60, 10
+	random, c := rand.New(rand.NewPCG(1, 2)), &course{labels: []string{"common", "rare"}}
+	for i := range common + rare {
+		l, vector := &lesson{class: i / common, fold: i % mostFolds}, make([]float32, width)
+		for j := range vector {
+			vector[j] = float32(random.NormFloat64() / math.Sqrt(width))
+		}
+		vector[l.class] += 0.15
+		l.examples = []example{{pack(vector), 60, 1}}
+		c.lessons, c.owners, c.x = append(c.lessons, l), append(c.owners, l), append(c.x, l.examples[0].packed)
+	}
+	var right [2]int
+	for i, scores := range must(c.fit(t.Context(), new(Model), mostFolds)) {
+		if class := i / common; scores[class] > scores[1-class] {
+			right[class]++
+		}
+	}
+	if right[0] < common-2 || right[1] < rare/2 {
+		t.Errorf("%v of %d and %d are right", right, common, rare)
 	}
 }

@@ -150,6 +150,7 @@ func (t *Table) add(written string, a recognition.Annotation) error {
 
 // spell takes "Walk", "walk" and "walk." for one word, and says so.
 func (t *Table) spell(column, text string) string {
+	text = norm.NFC.String(text)
 	key := [2]string{column, strings.ToLower(norm.NFKC.String(strings.TrimSuffix(text, ".")))}
 	first, seen := t.spellings[key]
 	if !seen {
