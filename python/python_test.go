@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,7 +52,7 @@ func must(t *testing.T, err error) {
 func run(t *testing.T, dir string, env []string, program string, args ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), program, args...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
+	cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), []string{"PYTHONPATH="}, env)
 	got := testbin.Finish(t, cmd)
 	if got.Status != 0 {
 		t.Fatalf("%s %v: status %d\n%s%s", program, args, got.Status, got.Stdout, got.Stderr)

@@ -3,9 +3,7 @@
 import io
 import json
 import os
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypedDict, TypeGuard
 
@@ -13,11 +11,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ._programs import Error, StrPath, command, file_name, run, warn
+from ._programs import Error, StrPath, command, file_name, run, scratch, warn
 from ._tables import read_table
 
 Clips: TypeAlias = StrPath | Iterable[StrPath] | NDArray[Any]
-"""Anything that ingest takes, or several such; one clip as an array; or files that ingest saved."""
+"""Anything that ingest takes, or several such; one clip as an array; or what ingest saved."""
 
 _SAVED = (".jsonl", ".ndjson", ".csv", ".parquet")
 
@@ -72,14 +70,14 @@ def events(
     **options: object,
 ) -> pd.DataFrame:
     """Return a row for each stretch of time in which something moved, in the picture or in a region."""
-    with _scratch("events.csv") as out:
+    with scratch("events.csv") as out:
         _reduce("events", clips, strict, options, out=out, sensitivity=sensitivity, shortest=shortest, gap=gap)
         return read_table(out)
 
 
 def vectors(clips: Clips, *, window: float | None = None, strict: bool = True, **options: object) -> Vectors:
     """Return a vector for each clip, or for each window of so many seconds. context=True gives better ones."""
-    with _scratch("vectors.npy") as out:
+    with scratch("vectors.npy") as out:
         _reduce("embed", clips, strict, options, out=out, window=window)
         return Vectors(read_table(out.with_suffix(".rows.csv")), np.load(out))
 
@@ -99,7 +97,7 @@ def train(
     labels has the columns path and label, and perhaps start, end and group. Without it, a clip's
     label is the name of its folder.
     """
-    with _scratch("labels.csv") as table:
+    with scratch("labels.csv") as table:
         if isinstance(labels, pd.DataFrame):
             labels.to_csv(table, index=False)
             labels = table
@@ -118,14 +116,14 @@ def classify(
     **options: object,
 ) -> pd.DataFrame:
     """Return a label and its probability for each clip, or for each window of so many seconds."""
-    with _scratch("answers.csv") as out:
+    with scratch("answers.csv") as out:
         _reduce("classify", clips, strict, options, out=out, model=model, window=window, all_scores=all_scores)
         return read_table(out)
 
 
 def _table(clips: Clips, strict: bool, **options: object) -> pd.DataFrame:
     clips, saved = _sort_out(clips)
-    with _scratch("table.csv") as out:
+    with scratch("table.csv") as out:
         if saved:
             _run_reduce("apply", saved, out=out, **options)
         else:
@@ -139,7 +137,7 @@ def _reduce(verb: str, clips: Clips, strict: bool, options: Mapping[str, object]
     if saved:
         _run_reduce(verb, saved, **flags, **options)
         return
-    with _scratch("features.jsonl") as features:
+    with scratch("features.jsonl") as features:
         _save(clips, features, strict, options)
         _run_reduce(verb, [features], **flags)
 
@@ -163,7 +161,13 @@ def _sort_out(clips: Clips) -> tuple[Clips, list[StrPath]]:
     if _is_stack(clips):
         return clips, []
     paths = _paths(clips)
-    return paths, paths if all(os.fspath(path).lower().endswith(_SAVED) for path in paths) else []
+    return paths, paths if all(_is_saved(Path(path)) for path in paths) else []
+
+
+def _is_saved(path: Path) -> bool:
+    """Say whether a path names results, or a folder with nothing else. Clips may lie beside a labels.csv."""
+    names = [name for name in os.listdir(path) if name[0] != "."] if path.is_dir() else [path.name]
+    return bool(names) and all(name.lower().removesuffix(".partial").endswith(_SAVED) for name in names)
 
 
 def _is_stack(clips: Clips) -> TypeGuard[NDArray[Any]]:
@@ -188,9 +192,3 @@ def _npy(stack: NDArray[Any]) -> Iterator[bytes]:
     yield header.getvalue()
     for frame in stack:
         yield frame.tobytes()
-
-
-@contextmanager
-def _scratch(name: str) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="kinesix-") as folder:
-        yield Path(folder, name)

@@ -7,9 +7,10 @@ import subprocess
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from numbers import Real
+from pathlib import Path
 from types import FrameType
 
 StrPath = str | os.PathLike[str]
@@ -67,10 +68,11 @@ def run(line: list[str], stdin: Iterable[bytes | memoryview] = ()) -> str:
         process = subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=log)
         assert process.stdin
         try:
-            # A program that stops reading early has either read enough, or says what is wrong.
-            with contextlib.suppress(BrokenPipeError), process.stdin:
-                process.stdin.writelines(stdin)
-            process.wait()
+            with _if_python_dies('kill "$1"', str(process.pid)):
+                # A program that stops reading early has either read enough, or says what is wrong.
+                with contextlib.suppress(BrokenPipeError), process.stdin:
+                    process.stdin.writelines(stdin)
+                process.wait()
         finally:
             process.terminate()  # after a KeyboardInterrupt; unlike kill, this leaves no half-written file
             status = process.wait()
@@ -79,6 +81,28 @@ def run(line: list[str], stdin: Iterable[bytes | memoryview] = ()) -> str:
     if status != 0:
         raise failure(status, words)
     return words
+
+
+@contextlib.contextmanager
+def scratch(name: str) -> Iterator[Path]:
+    """Return a path in a folder that lasts as long as the with block."""
+    remove = 'rm -rf -- "$1" || rm -rf -- "$1"'  # a program that is stopping may rename its file meanwhile
+    with tempfile.TemporaryDirectory(prefix="kinesix-") as folder, _if_python_dies(remove, folder):
+        yield Path(folder, name)
+
+
+@contextlib.contextmanager
+def _if_python_dies(script: str, argument: str) -> Iterator[None]:
+    """Have a shell clean up if Python is killed in the with block, as when a notebook is restarted."""
+    guard = subprocess.Popen(
+        ["/bin/sh", "-c", f"read -r dismissed || {{ {script}; }}", "kinesix", argument],
+        stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+        env={"PATH": os.defpath}, start_new_session=True,
+    )
+    try:
+        yield
+    finally:
+        guard.communicate(b"\n")
 
 
 def _find(program: str) -> str:
@@ -107,9 +131,15 @@ def _values(option: object) -> Iterator[str]:
             yield from (f"{name}={value}" for name, item in option.items() for value in _values(item))
         case Iterable():
             items = list(option)
+            if items and all(map(_is_point, items)):  # a polygon's corners
+                items = [number for point in items for number in point]
             if items and all(isinstance(item, Real) for item in items):  # a shape's coordinates
                 yield ",".join(map(str, items))
             else:
                 yield from (value for item in items for value in _values(item))
         case _:
             yield str(option)
+
+
+def _is_point(item: object) -> bool:
+    return isinstance(item, Collection) and len(item) == 2 and all(isinstance(number, Real) for number in item)

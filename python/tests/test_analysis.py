@@ -1,5 +1,8 @@
 import os
 import shutil
+import signal
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from datetime import timedelta
@@ -11,6 +14,7 @@ import pandas as pd
 from footage import Case, cut_short, film, printed, square
 from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
+from processes import children, running, wait_until
 
 import kinesix
 from kinesix._tables import read_table
@@ -73,6 +77,22 @@ class Tables(Case):
         with self.assertRaisesRegex(kinesix.UsageError, "--fps"):
             kinesix.events("-saved.jsonl", fps=3)
 
+    def test_a_folder_of_results_is_told_from_one_of_clips(self) -> None:
+        film("clips/clip.mkv")
+        Path("clips/labels.csv").write_text("path,label\n")
+        for form in "jsonl", "parquet":
+            kinesix.ingest("clips", f"{form}/", format=form)
+            saved, fresh = kinesix.samples(Path(form)), kinesix.samples("clips")
+            assert_frame_equal(saved.drop(columns="run"), fresh.drop(columns="run"))
+
+    def test_shapes_as_python_writes_them(self) -> None:
+        corners = [(0, 0), (0.5, 0), (0.5, 1), (0, 1)]
+        shapes = {"box": (0, 0, 0.5, 1), "corners": corners, "array": np.array(corners), "text": "0,0,0.5,1"}
+        masks = [(0, 0, 1, 0.1), [(0, 0.9), (1, 0.9), (1, 1)]]
+        speeds = kinesix.frames(square(), fps=30, region=shapes, mask=masks).filter(regex="region_.*_speed").mean()
+        self.assertEqual((len(speeds), speeds.nunique()), (4, 1))
+        self.assertGreater(speeds.min(), 0)
+
 
 class Arrays(Case):
     def test_any_layout_reads_as_its_file_does(self) -> None:
@@ -133,6 +153,21 @@ class Failures(Case):
             kinesix.events(square(), fps=30)
             self.assertRaises(kinesix.Error, kinesix.events, cut_short("bad.mkv"))
         self.assertEqual(os.listdir("scratch"), [])
+
+    def test_nothing_outlives_an_interrupted_or_killed_python(self) -> None:
+        endless = "import kinesix, numpy; kinesix.frames(numpy.broadcast_to(numpy.uint8(0), (10**9, 72, 96)), fps=30)"
+        os.mkfifo("stalled.mkv")  # ingest waits for a writer, and has no pipe to Python whose closing would stop it
+        stalled = "import kinesix; kinesix.frames('stalled.mkv')"
+        os.mkdir("scratch")
+        environment = {**os.environ, "TMPDIR": os.path.abspath("scratch")}
+        for script, ending in (endless, signal.SIGINT), (stalled, signal.SIGKILL):
+            with subprocess.Popen([sys.executable, "-c", script], env=environment, stderr=subprocess.PIPE) as python:
+                wait_until(lambda: len(children(python.pid)) == 3)  # ingest, and a guard for it and for its folder
+                started = children(python.pid)
+                python.send_signal(ending)
+                python.communicate()
+            wait_until(lambda: not any(map(running, started)))
+            self.assertEqual(os.listdir("scratch"), [])
 
 
 class Recognition(Case):

@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from footage import Case, cut_short, film, printed
+from processes import children, running, wait_until
 
 import kinesix
 
@@ -21,18 +22,6 @@ def places(messages: Iterable[kinesix.Message]) -> list[object]:
 
 
 WHOLE_CLIP = ["start", *range(30), "end"]
-
-
-def children(parent: int = os.getpid()) -> list[str]:
-    return [pid for pid in os.listdir("/proc") if pid.isdigit() and f"PPid:\t{parent}\n" in status(pid)]
-
-
-def status(pid: str) -> str:
-    """Return what Linux says of a process, or nothing if there is none."""
-    try:
-        return Path("/proc", pid, "status").read_text()
-    except OSError:
-        return ""
 
 
 class Camera(BaseHTTPRequestHandler):
@@ -127,8 +116,7 @@ class Subscribing(Case):
                 if killed:
                     python.kill()
                 self.assertEqual(python.communicate(b"\n")[1], b"")
-            while (state := status(tail)) and "zombie" not in state:
-                time.sleep(0.02)
+            wait_until(lambda: not running(tail))
 
     def test_damage_is_logged(self) -> None:
         self.assertRaises(kinesix.Error, kinesix.ingest, cut_short("bad.mkv"))
