@@ -8,7 +8,8 @@ Each function runs the programs ingest and reduce. A keyword that it does not na
 of the program, with _ for -: max_fps=5 is --max-fps 5. The manual is docs/python.md.
 """
 
-from ._analysis import Clips, Training, Vectors, classify, events, frames, ingest, samples, train, vectors
+from typing import TYPE_CHECKING
+
 from ._messages import Background, Message, Motion, Sample
 from ._programs import Error, Notice, UsageError
 from ._subscription import Subscription, subscribe
@@ -34,3 +35,17 @@ __all__ = [
     "train",
     "vectors",
 ]
+
+if TYPE_CHECKING:
+    from ._analysis import Clips, Training, Vectors, classify, events, frames, ingest, samples, train, vectors
+else:
+    # pandas takes longer to import than the rest takes to start, and a subscriber has no use for it.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from . import _analysis
+
+        return getattr(_analysis, name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -31,7 +31,7 @@ def square(vx: int = 1, vy: int = 0, still: int = 0, seed: int = 0) -> NDArray[n
 def film(name: str, stack: NDArray[np.uint8] | None = None, codec: str = "ffv1") -> Path:
     """Encode a clip at 30 frames a second."""
     path = Path(name)
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     raw = "ffmpeg -v error -f rawvideo -pix_fmt gray -s 96x72 -r 30 -i - -c:v".split()
     subprocess.run([*raw, codec, path.resolve()], input=(square() if stack is None else stack).tobytes(), check=True)
     return path

@@ -1,4 +1,7 @@
+import contextlib
+import io
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -171,6 +174,17 @@ class Failures(Case):
 
 
 class Recognition(Case):
+    def test_the_manuals_examples_run(self) -> None:
+        manual = Path(__file__).parents[2] / "docs" / "python.md"
+        for seed in range(2):
+            film(f"clips/left/{seed}.mkv", square(-1, seed=seed))
+            film(f"clips/right/{seed}.mkv", square(1, seed=seed))
+        film("clip.mp4", square(-1, seed=9), codec="mpeg4")
+        tables, recognition, _ = re.findall(r"```python\n(.*?)```", manual.read_text(), re.DOTALL)
+        with contextlib.redirect_stdout(io.StringIO()) as output:
+            exec(tables + recognition, {})
+        self.assertRegex(output.getvalue(), r"(?s)region_left_speed.*start.*\(4, \d+\) 1.*clip.mp4 +left")
+
     def test_vectors_are_those_of_the_command(self) -> None:
         kinesix.ingest([film("-1.mkv"), film("NA.mkv", square(0, 1))], "saved.jsonl", context=True)
         rows, values = kinesix.vectors(["-1.mkv", "NA.mkv"], context=True)

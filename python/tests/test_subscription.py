@@ -118,6 +118,10 @@ class Subscribing(Case):
                 self.assertEqual(python.communicate(b"\n")[1], b"")
             wait_until(lambda: not running(tail))
 
+    def test_a_subscriber_does_not_import_pandas(self) -> None:
+        script = "import kinesix, sys; kinesix.subscribe().close(); assert 'pandas' not in sys.modules"
+        subprocess.run([sys.executable, "-c", script], check=True)
+
     def test_damage_is_logged(self) -> None:
         self.assertRaises(kinesix.Error, kinesix.ingest, cut_short("bad.mkv"))
         with self.assertLogs("kinesix") as log:
