@@ -51,9 +51,9 @@ type stretch struct {
 	start, end float64
 	wall       time.Time
 	peak       float32
-	// Integrals over time: of the moving share, and of the area's mean velocity.
-	moved, x, y float64
-	exists      bool
+	// Integrals over time: of the moving share, and of the area's mean velocity and speed.
+	moved, x, y, distance float64
+	exists                bool
 }
 
 // extend adds a later stretch.
@@ -64,6 +64,7 @@ func (s *stretch) extend(later stretch) {
 	}
 	s.end, s.peak = later.end, max(s.peak, later.peak)
 	s.moved, s.x, s.y = s.moved+later.moved, s.x+later.x, s.y+later.y
+	s.distance += later.distance
 }
 
 // evidence grows with each frame that has motion, and shrinks with each still one. So a
@@ -101,11 +102,11 @@ func (a *area) add(found []Event, now *instant, motion feed.Motion) []Event {
 	}
 	start := now.time - now.step
 	found = a.expire(found, start)
+	motion = motion.Against(now.background)
 	a.doubtful.extend(stretch{
 		frame: now.frame, start: start, end: now.time, wall: shift(now.wall, -now.step), peak: motion.Moving, exists: true,
-		moved: float64(motion.Moving) * now.step,
-		x:     float64(motion.VX-now.background.VX) * now.step,
-		y:     float64(motion.VY-now.background.VY) * now.step,
+		moved: float64(motion.Moving) * now.step, distance: float64(motion.Speed) * now.step,
+		x: float64(motion.VX) * now.step, y: float64(motion.VY) * now.step,
 	})
 	a.evidence.time += now.step
 	if !now.repeat {
@@ -152,7 +153,7 @@ func (a *area) report(kind Type) Event {
 		Frame: s.frame, Start: toMicrosecond(s.start), End: toMicrosecond(s.end), Wall: s.wall.UTC(), Peak: s.peak,
 	}
 	if s.moved > 0 {
-		e.VX, e.VY = float32(s.x/s.moved), float32(s.y/s.moved)
+		e.VX, e.VY, e.Speed = float32(s.x/s.moved), float32(s.y/s.moved), float32(s.distance/s.moved)
 	}
 	return e
 }

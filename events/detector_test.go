@@ -134,6 +134,17 @@ func TestAnEventDescribesWhatMovedAgainstTheBackground(t *testing.T) {
 	}
 }
 
+func TestGoingToAndFroLeavesSpeedButNoVelocity(t *testing.T) {
+	messages := frames(10, "MMMMMMMM")
+	for _, m := range messages[5:9] {
+		m.Motion.VX, m.Motion.VY = -m.Motion.VX, -m.Motion.VY
+	}
+	found, _ := detect(t, events.Defaults(), messages)
+	if e := found[1]; math.Hypot(float64(e.VX), float64(e.VY)) > 1e-3 || math.Abs(float64(e.Speed)-50) > 1e-3 {
+		t.Errorf("%+v", e)
+	}
+}
+
 func TestEveryStartHasOneEndAndEventsKeepTheirDistance(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		options := events.Defaults()
@@ -185,7 +196,7 @@ func TestFramesWithoutMotionAreNotTakenForStill(t *testing.T) {
 
 func TestStoredEventsAreReadAndOthersRefused(t *testing.T) {
 	const stored = `{"schema":1,"type":"end","source":"door","run":"r1","region":"gate","frame":91,"start":3,"end":5,` +
-		`"wall":"2026-05-01T12:00:03Z","peak":0.23,"vx":48.3,"vy":-1.2}`
+		`"wall":"2026-05-01T12:00:03Z","peak":0.23,"vx":48.3,"vy":-1.2,"speed":51}`
 	var e events.Event
 	err := json.Unmarshal([]byte(stored), &e)
 	if again, _ := json.Marshal(e); err != nil || string(again) != stored {

@@ -43,6 +43,9 @@ type Event struct {
 	// second rightward and downward.
 	VX float32 `json:"vx"`
 	VY float32 `json:"vy"`
+	// Speed is its mean speed, which is far more than the length of that velocity if it went
+	// to and fro, or if things went different ways.
+	Speed float32 `json:"speed"`
 }
 
 // UnmarshalJSON refuses what is not an event, or is of a later schema.

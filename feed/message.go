@@ -1,6 +1,9 @@
 package feed
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // SchemaVersion is the version of the message format that this package writes.
 const SchemaVersion = 1
@@ -107,6 +110,15 @@ type Motion struct {
 	// Moving is the share of the area, from 0 to 1, that moves against the background
 	// by more than noise explains.
 	Moving float32 `json:"moving"`
+}
+
+// Against returns the motion relative to a background. Speeds do not subtract as velocities
+// do, so its Speed is the least that the two allow, and is exact for a still background.
+func (m Motion) Against(b Background) Motion {
+	length := func(x, y float32) float32 { return float32(math.Hypot(float64(x), float64(y))) }
+	m.VX, m.VY = m.VX-b.VX, m.VY-b.VY
+	m.Speed = max(length(m.VX, m.VY), m.Speed-length(b.VX, b.VY))
+	return m
 }
 
 // Background says how the scene behind the moving things moves in the picture.

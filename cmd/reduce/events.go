@@ -31,7 +31,7 @@ type eventsCommand struct {
 }
 
 func (*eventsCommand) Help() string {
-	return `Each row has the source, the region (empty for the whole picture), the start and end in seconds, the peak share of the area that moved, and the velocity of what moved.
+	return `Each row has the source, the region (empty for the whole picture), the start and end in seconds, the peak share of the area that moved, and the velocity and speed of what moved.
 
 Examples:
 
@@ -88,7 +88,7 @@ func eventColumns(e *events.Event) []table.Column {
 	return []table.Column{
 		{Name: "source", Value: &e.Source}, {Name: "region", Value: &e.Region},
 		{Name: "start", Value: &e.Start}, {Name: "end", Value: &e.End},
-		{Name: "peak", Value: &e.Peak}, {Name: "vx", Value: &e.VX}, {Name: "vy", Value: &e.VY},
+		{Name: "peak", Value: &e.Peak}, {Name: "vx", Value: &e.VX}, {Name: "vy", Value: &e.VY}, {Name: "speed", Value: &e.Speed},
 		{Name: "wall", Value: &e.Wall}, {Name: "run", Value: &e.Run},
 	}
 }

@@ -2,7 +2,6 @@ package history
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"time"
 
@@ -40,20 +39,18 @@ type second struct {
 }
 
 func (s *second) add(m *feed.Message) {
-	motion, background := m.Motion, cmp.Or(m.Background, &feed.Background{})
+	background := cmp.Or(m.Background, &feed.Background{})
+	motion := m.Motion.Against(*background)
 	side := float32(max(1, min(m.Width, m.Height)))
-	vx, vy := motion.VX-background.VX, motion.VY-background.VY
 	s.frames++
 	average := func(mean *float32, value float32) { *mean += (value - *mean) / s.frames }
 	average(&s.Moving, motion.Moving)
-	average(&s.VX, vx/side)
-	average(&s.VY, vy/side)
-	average(&s.Speed, max(length(vx, vy), motion.Speed-length(background.VX, background.VY))/side)
+	average(&s.VX, motion.VX/side)
+	average(&s.VY, motion.VY/side)
+	average(&s.Speed, motion.Speed/side)
 	average(&s.PanX, background.VX/side)
 	average(&s.PanY, background.VY/side)
 }
-
-func length(x, y float32) float32 { return float32(math.Hypot(float64(x), float64(y))) }
 
 func (l *Log) addMotion(m *feed.Message) {
 	if m.Motion == nil {

@@ -1,4 +1,5 @@
 import { setRows, setTexts } from "./dom.js";
+import { oneWay } from "./motion.js";
 import { clock, duration, way } from "./words.js";
 
 const MOST_ROWS = 50;
@@ -18,7 +19,7 @@ export function drawEvents(list, events, watching) {
     setTexts(row, {
       ".when": clock(new Date(event.wall)),
       ".where": event.region || "Whole picture",
-      ".way": over && (event.vx || event.vy) ? way(event.vx, event.vy) : "",
+      ".way": !over ? "" : oneWay(event) ? way(event.vx, event.vy) : "several ways",
       ".length": over ? duration(event.end - event.start) : watching ? "now" : "?",
     });
   });

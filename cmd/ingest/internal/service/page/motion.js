@@ -24,6 +24,14 @@ export function panned(second) {
 }
 
 /**
+ * Says whether a mean velocity is a direction, and not just what is left of motions that cancel.
+ * @param {{vx: number, vy: number, speed: number}} motion
+ */
+export function oneWay({ vx, vy, speed }) {
+  return Math.hypot(vx, vy) > LEAST_AGREEMENT * speed;
+}
+
+/**
  * Returns which way things went or, if none moved, the whole view. In quiet seconds it is null.
  * @param {Second[]} seconds
  * @returns {{kind: "moved" | "mixed" | "panned", vx: number, vy: number} | null}
@@ -34,7 +42,7 @@ export function heading(seconds) {
   const [moves, pans] = [seconds.filter(moved), seconds.filter(panned)];
   if (moves.length) {
     const [vx, vy] = [sum(moves, "vx"), sum(moves, "vy")];
-    return { kind: Math.hypot(vx, vy) > LEAST_AGREEMENT * sum(moves, "speed") ? "moved" : "mixed", vx, vy };
+    return { kind: oneWay({ vx, vy, speed: sum(moves, "speed") }) ? "moved" : "mixed", vx, vy };
   }
   return pans.length ? { kind: "panned", vx: sum(pans, "pan_x"), vy: sum(pans, "pan_y") } : null;
 }

@@ -23,7 +23,7 @@
 
 /** @typedef {{time: number, moving?: number, vx?: number, vy?: number, speed?: number, pan_x?: number, pan_y?: number}} Second */
 
-/** @typedef {{type: "start" | "end", region?: string, start: number, end: number, wall: string, vx: number, vy: number}} Event */
+/** @typedef {{type: "start" | "end", region?: string, start: number, end: number, wall: string, vx: number, vy: number, speed: number}} Event */
 
 /** @typedef {{label: string, probability?: number}} Label */
 
