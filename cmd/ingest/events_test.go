@@ -34,7 +34,7 @@ func TestEventsByDayAndNightFromEveryFormat(t *testing.T) {
 	cliptest.Write(t, d.path("clips/.keep"), nil)
 	d.record("clips/day.mp4", day, room(151, twoWalks))
 	d.record("clips/night.mp4", night, room(151, twoWalks))
-	d.run(examples(t, "events.md", "sh")[2])
+	d.run(examples(t, "events.md", "sh")[4])
 
 	got := d.columns("events.csv")
 	if rows := fmt.Sprint(got["source"], got["region"]); rows != "[day day day day night night night night] [ r1c1  r1c1  r1c1  r1c1]" {
@@ -43,7 +43,7 @@ func TestEventsByDayAndNightFromEveryFormat(t *testing.T) {
 	near := func(column string, within float64, want ...float64) bool {
 		return floats.Distance(d.numbers(got[column]), slices.Repeat(want, 8/len(want)), math.Inf(1)) <= within
 	}
-	if !near("start", 0.3, 1, 1, 4, 4) || !near("end", 0.2, 2.5, 2.5, 5, 5) || !near("vx", 5, 14.4) || !near("vy", 2, 0) {
+	if !near("start", 0.3, 1, 1, 4, 4) || !near("end", 0.2, 2.5, 2.5, 5, 5) || !near("vx", 5, 14.4) || !near("vy", 2, 0) || !near("speed", 5, 14.4) {
 		t.Error(d.read("events.csv"))
 	}
 	for i, peak := range d.numbers(got["peak"]) {
@@ -103,17 +103,21 @@ func TestResultsWithoutMotionAreNotTakenForStill(t *testing.T) {
 	}
 }
 
+// circling goes round once in two seconds.
+func circling(t float64) (x, y float64) {
+	return -0.4 + 0.06*math.Cos(math.Pi*t), 0.06 * math.Sin(math.Pi*t)
+}
+
 // doorway returns footage of a ball at rest in the left half, and of it going round.
 func doorway(tb testing.TB, l light) (still, moving cameratest.Footage) {
-	circle := func(t float64) (x, y float64) { return -0.4 + 0.06*math.Cos(math.Pi*t), 0.06 * math.Sin(math.Pi*t) }
 	film := func(path scene.Path) cameratest.Footage {
 		options, input := l.film(tb, room(60, path))
 		return cameratest.Film(tb, options, input)
 	}
-	return film(scene.Drift(-0.34, 0, 0, 0)), film(circle)
+	return film(scene.Drift(-0.34, 0, 0, 0)), film(circling)
 }
 
-func TestTheManualGoesFromACameraToEvents(t *testing.T) {
+func TestTheManualGoesFromACameraToEventsAndLabels(t *testing.T) {
 	d := desk{t, t.TempDir()}
 	still, moving := doorway(t, day)
 	door := cameratest.StartRTSP(t, still, "")
@@ -147,6 +151,15 @@ func TestTheManualGoesFromACameraToEvents(t *testing.T) {
 		"metrics":           `(?s)kinesix_event_open` + step + `1.*kinesix_events_total` + step + `1.*kinesix_motion_moving_ratio` + step + `0\.`,
 		"live/door/history": `"type":"start"[^}]*"region":"step"`,
 	})
+	for label, path := range map[string]scene.Path{"circling": circling, "passing": scene.Drift(-0.4, 0, 0.4, 0)} {
+		cliptest.Write(t, d.path("clips/"+label+"/.keep"), nil)
+		d.record("clips/"+label+"/day.mp4", day, room(60, path))
+		d.record("clips/"+label+"/night.mp4", night, room(60, path))
+	}
+	d.run(commands[2])
+	feedtest.Start(t, d.shell("exec "+commands[3]))
+	expect(t, service, map[string]string{"live/door/history": `"label":"circling"`})
+
 	door.Kill() // and no frame ever says that the motion is over
 	seen("start end ")
 	expect(t, service, map[string]string{"metrics": `(?s)kinesix_event_open` + step + `0.*kinesix_motion_moving_ratio` + step + `0\n`})

@@ -17,6 +17,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/kinesix/kinesix/internal/testkit/cliptest"
 	"github.com/kinesix/kinesix/internal/testkit/scene"
 	"github.com/kinesix/kinesix/internal/testkit/testbin"
@@ -110,6 +112,32 @@ func (d desk) paint(name string, from, to float64) {
 	var file strings.Builder
 	d.must(png.Encode(&file, mask))
 	cliptest.Write(d, d.path(name), []byte(file.String()))
+}
+
+func TestTheManualGoesFromARecordingToATimeSeriesForEachRegion(t *testing.T) {
+	t.Parallel()
+	d := desk{t, t.TempDir()}
+	// The left one rises for the first second, and the right one sinks for the next.
+	d.record("pair.mp4", day, room(60,
+		func(t float64) (x, y float64) { return -0.35, -0.1 + 0.2*min(t, 1) },
+		func(t float64) (x, y float64) { return 0.35, 0.1 - 0.2*max(t-1, 0) },
+	))
+	d.run(examples(t, "regions.md", "sh")[0])
+	got := d.columns("pair.csv")
+	if len(got["time"]) != 60 || got["region_left_speed"][0] != "" || d.read("check.mp4") == "" {
+		t.Fatal(d.read("pair.csv"))
+	}
+	mean := func(column string, second int) float64 {
+		return stat.Mean(d.numbers(got[column][30*second+5:30*second+30]), nil)
+	}
+	for second, turn := range []struct{ mover, other string }{{"left", "right"}, {"right", "left"}} {
+		if moved, rested := mean("region_"+turn.mover+"_speed", second), mean("region_"+turn.other+"_speed", second); moved < 1 || rested > moved/10 {
+			t.Errorf("while %s moves it reads %v, and the other %v", turn.mover, moved, rested)
+		}
+	}
+	if up, down := mean("region_left_vy", 0), mean("region_right_vy", 1); up > -1 || down < 1 {
+		t.Errorf("rising reads %v, and sinking %v", up, down)
+	}
 }
 
 func TestEveryShapeFromEveryPlaceGivesTheSameNumbers(t *testing.T) {
