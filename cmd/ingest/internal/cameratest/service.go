@@ -31,10 +31,22 @@ type Service struct {
 // Serve runs the cameras of a YAML text, with a broker in a temporary folder.
 func Serve(tb testing.TB, cameras string, flags ...string) *Service {
 	tb.Helper()
-	program := testbin.Path(tb, "cmd/ingest")
 	feedtest.Embedded(tb)
+	return serve(tb, cameras, flags)
+}
+
+// ServeOn is Serve with another broker. It leaves the test's environment alone, so the test may be parallel.
+func ServeOn(tb testing.TB, broker *feedtest.Server, cameras string) *Service {
+	tb.Helper()
+	return serve(tb, cameras, []string{"--nats", broker.URL}, "XDG_STATE_HOME="+tb.TempDir())
+}
+
+func serve(tb testing.TB, cameras string, flags []string, env ...string) *Service {
+	tb.Helper()
+	program := testbin.Path(tb, "cmd/ingest")
 	s := &Service{tb: tb, file: cliptest.Write(tb, filepath.Join(tb.TempDir(), "cameras.yaml"), []byte(cameras))}
 	cmd := exec.Command(program, append([]string{"serve", s.file, "--listen", "127.0.0.1:0"}, flags...)...)
+	cmd.Env = append(cmd.Environ(), env...)
 	s.Process = feedtest.Start(tb, cmd)
 	s.WaitForLog("msg=serving")
 	found := regexp.MustCompile(`page="?(\S+/)(?:\?token=(\S+)")? broker=(\S+)`).FindStringSubmatch(s.Stderr.String())

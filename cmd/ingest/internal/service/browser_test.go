@@ -78,7 +78,7 @@ func (b *browser) expect(expression, pattern string) {
 	b.t.Helper()
 	want := regexp.MustCompile("(?s)^(" + pattern + ")$")
 	for began := time.Now(); ; time.Sleep(50 * time.Millisecond) {
-		got := evaluate[string](b, "String("+expression+")")
+		got := evaluate[string](b, "Promise.resolve("+expression+").then(String)")
 		if want.MatchString(got) {
 			return
 		}

@@ -31,8 +31,12 @@ func startCamera(t *testing.T, input string) (_ *cameratest.MJPEG, url string) {
 	return server, "http://" + server.Start(t) + "/"
 }
 
-func watch(t *testing.T, cameras string, flags ...string) (*cameratest.Service, *browser) {
-	service := cameratest.Serve(t, cameras, flags...)
+func watch(t *testing.T, cameras string) (*cameratest.Service, *browser) {
+	return watchOn(t, feedtest.StartServer(t), cameras)
+}
+
+func watchOn(t *testing.T, broker *feedtest.Server, cameras string) (*cameratest.Service, *browser) {
+	service := cameratest.ServeOn(t, broker, cameras)
 	return service, browse(t, service.Page+"?token="+service.Token)
 }
 
@@ -58,6 +62,7 @@ func (b *browser) seeNothingLive(notice string) {
 }
 
 func TestPageShowsWhatMoved(t *testing.T) {
+	t.Parallel()
 	const square = " -f lavfi -i color=gray:s=6x6:r=30:d=2,noise=alls=100:all_seed=7,scale=48:48 -filter_complex overlay=x=152*t-48:y=48"
 	_, still := startCamera(t, cameratest.Texture(256, 144))
 	_, pan := startCamera(t, cameratest.Drift(256, 144))
@@ -90,9 +95,13 @@ func TestPageShowsWhatMoved(t *testing.T) {
 	b.see(".open .where", "Whole picture;lane")
 	b.see(".lit .tag", "lane")
 	b.see(".events li:last-child", `\d\d.\d\d.\d\d\s+Whole picture\s+right\s+\d+ s`)
+
+	const toAndFro = `{type: "end", start: 0, end: 9, wall: 0, vx: 1, vy: 4, speed: 60}`
+	b.expect(`import("./events.js").then((m) => (m.drawEvents(window.list = document.createElement("ol"), [`+toAndFro+`], true), list.querySelector(".way").textContent))`, "several ways")
 }
 
 func TestPageClaimsNothingThatIsNotLive(t *testing.T) {
+	t.Parallel()
 	server, url := startCamera(t, cameratest.Drift(256, 144))
 	service, b := watch(t, fmt.Sprintf("cameras: [{name: door, url: '%s'}]", url))
 	b.seeLive()
@@ -132,9 +141,10 @@ func TestPageTellsAWrongPasswordFromNoAnswer(t *testing.T) {
 }
 
 func TestPageSaysWhyFramesAreNotStored(t *testing.T) {
+	t.Parallel()
 	_, url := startCamera(t, cameratest.Drift(256, 144))
 	broker := feedtest.StartServer(t)
-	_, b := watch(t, fmt.Sprintf("cameras: [{name: door, url: '%s'}]", url), "--nats", broker.URL)
+	_, b := watchOn(t, broker, fmt.Sprintf("cameras: [{name: door, url: '%s'}]", url))
 	b.seeLive()
 	broker.Kill()
 	b.see(".notice, .state", "Frames are not being stored.*broker.*;not stored")
@@ -143,6 +153,7 @@ func TestPageSaysWhyFramesAreNotStored(t *testing.T) {
 }
 
 func TestPageFollowsReloads(t *testing.T) {
+	t.Parallel()
 	server, url := startCamera(t, cameratest.Texture(256, 144))
 	list := func(names ...string) string {
 		text := "cameras:\n"
@@ -185,6 +196,7 @@ func TestPageFollowsReloads(t *testing.T) {
 }
 
 func TestHungCamerasDoNotHoldUpThePage(t *testing.T) {
+	t.Parallel()
 	_, url := startCamera(t, cameratest.Drift(128, 96))
 	// These stay live for seconds without giving a picture, as a camera that has just hung does.
 	const hung = 8
@@ -211,6 +223,7 @@ func TestHungCamerasDoNotHoldUpThePage(t *testing.T) {
 }
 
 func TestCardsOutOfViewCostNothing(t *testing.T) {
+	t.Parallel()
 	_, url := startCamera(t, cameratest.Drift(256, 144))
 	service, b := watch(t, fmt.Sprintf("cameras: [{name: a, url: '%s'}, {name: b, url: '%[1]s'}]", url))
 	b.do(chromedp.EmulateViewport(320, 400), chromedp.Reload())
@@ -236,6 +249,7 @@ func TestCardsOutOfViewCostNothing(t *testing.T) {
 }
 
 func TestDrawnShapesAreAcceptedAndShown(t *testing.T) {
+	t.Parallel()
 	_, url := startCamera(t, cameratest.Drift(256, 144))
 	list := fmt.Sprintf("cameras:\n  - name: door\n    url: %s\n", url)
 	service, b := watch(t, list)
@@ -275,10 +289,11 @@ func TestDrawnShapesAreAcceptedAndShown(t *testing.T) {
 }
 
 func TestPageShowsTheCurrentLabel(t *testing.T) {
+	t.Parallel()
 	_, url := startCamera(t, cameratest.Drift(256, 144))
 	service, b := watch(t, fmt.Sprintf("cameras: [{name: front door, url: '%s'}]", url))
 	b.seeLive()
-	nc := feedtest.Connect(t, "")
+	nc := feedtest.Connect(t, service.Broker)
 	for _, step := range []struct{ message, want string }{
 		{fmt.Sprintf(`{"run":%q,"label":%q,"probability":0.87}`, service.Statuses()[0].Run, markup), regexp.QuoteMeta(markup) + " · 87%"},
 		{`{"label":"long ago","wall":"2020-01-01T00:00:00Z"}`, ""},
