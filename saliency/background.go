@@ -143,7 +143,7 @@ func (v *voters) compare(model *polynomial, share float32) float32 {
 	copy(v.b, v.v)
 	v.places.addTo(v.a, &model[0], -1)
 	v.places.addTo(v.b, &model[1], -1)
-	vec.Energy(v.miss, v.a, v.b, v.xx, v.xy, v.yy)
+	vec.Energy(v.miss, v.a, v.b, v.xx, v.xy, v.yy, 0)
 	return quantile(v.miss, v.say, share)
 }
 
@@ -197,7 +197,7 @@ func (b *background) fit(noise float32) {
 // from -1 to 1. A difference that noise could make counts for little.
 func (v *voters) preference(noise float32) float32 {
 	const noiseShare = 0.2
-	vec.Clamp(v.a, v.misfit, noise, 1e30)
+	vec.Clamp(v.a, v.misfit, noise, huge)
 	vec.Ratio(v.a, v.a, v.size, 0, 1/noiseShare, 0)
 	vec.Combine(v.a, v.a, v.miss, 1, 2)
 	vec.Combine(v.b, v.restMiss, v.miss, 1, -1)

@@ -59,8 +59,7 @@ func (a *Analyzer) Field() *Field {
 	}
 	m, b := s.movers, s.background
 	for _, axis := range [...][3]*plane.Plane{{f.u, m.u, b.u}, {f.v, m.v, b.v}} {
-		vec.Mul(axis[0].Pix, axis[1].Pix, m.moving.Pix)
-		vec.Combine(axis[0].Pix, axis[0].Pix, axis[2].Pix, 1, 1)
+		vec.MulAdd(axis[0].Pix, axis[1].Pix, m.moving.Pix, axis[2].Pix)
 	}
 	vec.Length(f.speed.Pix, f.u.Pix, f.v.Pix)
 	f.current, f.Field = true, Field{

@@ -27,16 +27,15 @@ type flow struct {
 	alias   *plane.Plane
 	aliased bool
 
-	top, bottom      int          // the rows whose velocity is wanted
-	xs, ys           *plane.Plane // where each pixel lies on the level
+	left, top        int // where it lies on its level
+	first, end       int // its rows whose velocity is wanted
 	p, q, r, scratch *plane.Plane
 }
 
 func newFlow(width, height int) *flow {
-	f := &flow{u: plane.New(width, height), bottom: height}
+	f := &flow{u: plane.New(width, height), end: height}
 	f.u.Allocate(&f.v, &f.ownU, &f.ownV, &f.before, &f.after, &f.gx, &f.gy, &f.drop,
-		&f.xx, &f.xy, &f.yy, &f.alias, &f.xs, &f.ys, &f.p, &f.q, &f.r, &f.scratch)
-	plane.Ramps(f.xs, f.ys)
+		&f.xx, &f.xy, &f.yy, &f.alias, &f.p, &f.q, &f.r, &f.scratch)
 	return f
 }
 
@@ -47,37 +46,29 @@ func (f *flow) measure(previous, current, weight *plane.Plane, config MotionConf
 	f.warp(f.before, previous, -1)
 	f.warp(f.after, current, 1)
 
-	sum := f.scratch
-	vec.Combine(sum.Pix, f.before.Pix, f.after.Pix, 1, 1)
+	sum, remaining := f.scratch, f.p
+	vec.SumAndDifference(sum.Pix, remaining.Pix, f.before.Pix, f.after.Pix)
 	sum.Extend()
 	f.gx.FilterAcross(sum, halfSlope)
 	f.gy.FilterDown(sum, halfSlope)
-
-	remaining, undone := f.p, f.q
-	vec.Combine(remaining.Pix, f.before.Pix, f.after.Pix, 1, -1)
 	if weight != nil {
 		for _, p := range [...]*plane.Plane{f.gx, f.gy, remaining} {
 			vec.Mul(p.Pix, p.Pix, weight.Pix)
 		}
 	}
-	vec.Products(undone.Pix, f.gx.Pix, f.u.Pix, f.gy.Pix, f.v.Pix, 1)
-	vec.Combine(f.drop.Pix, remaining.Pix, undone.Pix, 1, 2)
 
-	vec.Products(f.r.Pix, f.alias.Pix, f.alias.Pix, remaining.Pix, remaining.Pix, config.ChangeDamping)
-	f.r.BlurRows(f.top, f.bottom, plane.Binomial9, f.scratch)
-	vec.Affine(f.r.Pix, f.r.Pix, 1, config.ContrastFloor*config.ContrastFloor)
-	f.pool(f.xx, f.gx, f.gx)
-	f.pool(f.xy, f.gx, f.gy)
-	f.pool(f.yy, f.gy, f.gy)
-	f.pool(f.p, f.gx, f.drop)
-	f.pool(f.q, f.gy, f.drop)
+	vec.Constrain(f.drop.Pix, f.r.Pix, f.gx.Pix, f.gy.Pix, f.u.Pix, f.v.Pix, remaining.Pix, f.alias.Pix, config.ChangeDamping)
+	vec.Outer(f.xx.Pix, f.xy.Pix, f.yy.Pix, f.p.Pix, f.q.Pix, f.gx.Pix, f.gy.Pix, f.drop.Pix)
+	for _, p := range [...]*plane.Plane{f.r, f.xx, f.xy, f.yy, f.p, f.q} {
+		p.BlurRows(f.first, f.end, plane.Binomial9, f.scratch)
+	}
 
 	if f.aliased {
 		f.distrustStart(config.ContrastFloor)
 	}
-	wanted := func(p *plane.Plane) []float32 { return p.Pix[f.top*p.Stride : f.bottom*p.Stride] }
+	wanted := func(p *plane.Plane) []float32 { return p.Pix[f.first*p.Stride : f.end*p.Stride] }
 	vec.Solve(wanted(f.u), wanted(f.v), wanted(f.ownU), wanted(f.ownV),
-		wanted(f.xx), wanted(f.xy), wanted(f.yy), wanted(f.r), wanted(f.p), wanted(f.q), 2)
+		wanted(f.xx), wanted(f.xy), wanted(f.yy), wanted(f.r), wanted(f.p), wanted(f.q), config.ContrastFloor*config.ContrastFloor, 2)
 }
 
 // distrustStart drops the coarser velocity where this scale is mostly leakage. The coarser
@@ -94,16 +85,6 @@ func (f *flow) distrustStart(floor float32) {
 	vec.Mul(f.v.Pix, f.v.Pix, share)
 }
 
-func (f *flow) warp(dst, src *plane.Plane, share float32) { f.warpAlong(dst, src, f.u, f.v, share) }
-
-// warpAlong sets each pixel of dst to what src has share times (u, v) further on.
-func (f *flow) warpAlong(dst, src, u, v *plane.Plane, share float32) {
-	vec.Combine(f.p.Pix, f.xs.Pix, u.Pix, 1, share)
-	vec.Combine(f.q.Pix, f.ys.Pix, v.Pix, 1, share)
-	dst.Warp(src, f.p, f.q)
-}
-
-func (f *flow) pool(dst, a, b *plane.Plane) {
-	vec.Mul(dst.Pix, a.Pix, b.Pix)
-	dst.BlurRows(f.top, f.bottom, plane.Binomial9, f.scratch)
+func (f *flow) warp(dst, src *plane.Plane, share float32) {
+	dst.WarpWindow(f.left, f.top, src, f.u, f.v, share)
 }

@@ -134,23 +134,15 @@ func (m *movers) find(s *scene) {
 	f, b, floor := s.tracker.flows[mapLevel], s.background, s.noise.floor()
 	vec.Combine(m.u.Pix, f.u.Pix, b.u.Pix, 1, -1)
 	vec.Combine(m.v.Pix, f.v.Pix, b.v.Pix, 1, -1)
-	vec.Energy(m.energy.Pix, m.u.Pix, m.v.Pix, f.xx.Pix, f.xy.Pix, f.yy.Pix)
-	vec.Products(m.trace.Pix, m.u.Pix, m.u.Pix, m.v.Pix, m.v.Pix, 1)
-	vec.Combine(m.energy.Pix, m.energy.Pix, m.trace.Pix, 1, -grainGradient*min(floor, loudestGrain*loudestGrain))
-	vec.Rectify(m.energy.Pix, m.energy.Pix, 1)
+	vec.Energy(m.energy.Pix, m.u.Pix, m.v.Pix, f.xx.Pix, f.xy.Pix, f.yy.Pix, grainGradient*min(floor, loudestGrain*loudestGrain))
 	vec.Combine(m.trace.Pix, f.xx.Pix, f.yy.Pix, 1, 1)
-	vec.Clamp(m.noise.Pix, m.noise.Pix, floor, 1e30)
+	vec.Clamp(m.noise.Pix, m.noise.Pix, floor, huge)
 
 	m.scoreOverTime(f)
 	loud := m.scoreAtOnce(max(noiseRange*floor, loudestNoise*loudestNoise*s.contrast*s.contrast))
 	score, other := m.score.Pix, m.bar.Pix
 	if b.moves {
-		slack := m.scratch.Pix
-		vec.Affine(slack, m.slip.Pix, b.speed*b.speed, float32(beyondSpread*b.spread)+tiny)
-		vec.Affine(other, m.trace.Pix, 1, voteNoise*floor)
-		vec.Mul(other, other, slack)
-		vec.Ratio(other, m.energy.Pix, other, 0, 1, 0)
-		vec.Min(score, score, other, other)
+		vec.Beyond(score, m.energy.Pix, m.trace.Pix, m.slip.Pix, voteNoise*floor, b.speed*b.speed, float32(beyondSpread*b.spread)+tiny)
 	}
 	vec.Mul(score, score, s.cover.inside.Pix)
 
@@ -170,16 +162,9 @@ func (m *movers) scoreOverTime(f *flow) {
 	score, bar := m.score.Pix, m.bar.Pix
 	vec.Combine(bar, m.noise.Pix, m.trace.Pix, overTime, leastDrift*leastDrift)
 	vec.Accumulate(m.sumU.Pix, m.sumV.Pix, m.u.Pix, m.v.Pix, m.energy.Pix, bar, stepsKept, stepShare)
-	vec.Energy(score, m.sumU.Pix, m.sumV.Pix, f.xx.Pix, f.xy.Pix, f.yy.Pix)
-	vec.Affine(m.scratch.Pix, m.energy.Pix, sumOverStep, 0)
-	vec.Min(score, score, m.scratch.Pix, m.scratch.Pix)
-	vec.Affine(m.scratch.Pix, m.moving.Pix, afterMover, 0)
-	vec.Affine(m.expected.Pix, m.expected.Pix, expectedKept, tiny)
-	vec.Max(m.expected.Pix, m.expected.Pix, m.scratch.Pix, m.scratch.Pix)
-	vec.Combine(m.scratch.Pix, m.energy.Pix, m.noise.Pix, 1, -1)
-	vec.Mul(m.scratch.Pix, m.expected.Pix, m.scratch.Pix)
-	vec.Max(score, score, m.scratch.Pix, m.scratch.Pix)
-	vec.Ratio(score, score, bar, 0, 1, 0)
+	vec.Energy(score, m.sumU.Pix, m.sumV.Pix, f.xx.Pix, f.xy.Pix, f.yy.Pix, 0)
+	vec.Renew(m.expected.Pix, m.moving.Pix, expectedKept, afterMover)
+	vec.Evidence(score, m.energy.Pix, m.noise.Pix, m.expected.Pix, bar, sumOverStep)
 }
 
 // scoreAtOnce raises the score where this step is enough. Loud change that no velocity
@@ -187,15 +172,10 @@ func (m *movers) scoreOverTime(f *flow) {
 // It reports whether there was any.
 func (m *movers) scoreAtOnce(ceiling float32) (loud bool) {
 	now := m.bar.Pix
-	test := func(noise []float32) {
-		vec.Combine(now, noise, m.trace.Pix, atOnce, leastJump*leastJump)
-		vec.Ratio(now, m.energy.Pix, now, 0, 1, 0)
-	}
-	vec.Clamp(now, m.noise.Pix, 0, ceiling)
-	test(now)
+	vec.Excess(now, m.energy.Pix, m.noise.Pix, m.trace.Pix, ceiling, atOnce, leastJump*leastJump)
 	m.bar.Isolate()
 	if loud = vec.Largest(now) > 1; loud && m.calm {
-		test(m.noise.Pix)
+		vec.Excess(now, m.energy.Pix, m.noise.Pix, m.trace.Pix, huge, atOnce, leastJump*leastJump)
 	}
 	vec.Max(m.score.Pix, m.score.Pix, now, now)
 	return loud
@@ -206,7 +186,7 @@ func (m *movers) scoreAtOnce(ceiling float32) (loud bool) {
 func (m *movers) measureChange(s *scene) {
 	previous := s.previous[mapLevel]
 	if b := s.background; b.moves {
-		s.tracker.flows[mapLevel].warpAlong(m.change, previous, b.u, b.v, -1)
+		m.change.Warp(previous, b.u, b.v, -1)
 		previous = m.change
 	}
 	vec.AbsDiff(m.change.Pix, previous.Pix, s.current[luminance][mapLevel].Pix)

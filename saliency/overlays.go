@@ -39,16 +39,15 @@ type overlays struct {
 	checks, waited int
 	unmoved        int
 
-	pinned, grown        *plane.Plane // the share of recent checks that found each pixel pinned
-	xs, ys, fromX, fromY *plane.Plane
-	actual, expected     plane.Pyramid
+	pinned, grown    *plane.Plane // the share of recent checks that found each pixel pinned
+	gridU, gridV     *plane.Plane
+	actual, expected plane.Pyramid
 }
 
 func newOverlays(like plane.Pyramid, scaler *plane.Scaler) *overlays {
 	o := &overlays{scaler: scaler, found: newBlobs(like[mapLevel]), actual: like[:mapLevel+1].Like(), expected: like[:mapLevel+1].Like()}
-	like[0].Allocate(&o.anchor, &o.xs, &o.ys, &o.fromX, &o.fromY)
+	like[0].Allocate(&o.anchor, &o.gridU, &o.gridV)
 	like[mapLevel].Allocate(&o.u, &o.v, &o.pinned, &o.grown)
-	plane.Ramps(o.xs, o.ys)
 	return o
 }
 
@@ -95,11 +94,9 @@ func (o *overlays) watch(previous, current *plane.Plane, b *background) bool {
 // check compares how the picture has changed since the anchor with how it would have,
 // had all of it moved with the background.
 func (o *overlays) check(current *plane.Plane) {
-	o.scaler.Expand(o.fromX, 0, o.u, mapLevel)
-	o.scaler.Expand(o.fromY, 0, o.v, mapLevel)
-	vec.Combine(o.fromX.Pix, o.xs.Pix, o.fromX.Pix, 1, -cellsPerPixel)
-	vec.Combine(o.fromY.Pix, o.ys.Pix, o.fromY.Pix, 1, -cellsPerPixel)
-	o.expected[0].Warp(o.anchor, o.fromX, o.fromY)
+	o.scaler.Expand(o.gridU, 0, o.u, mapLevel)
+	o.scaler.Expand(o.gridV, 0, o.v, mapLevel)
+	o.expected[0].Warp(o.anchor, o.gridU, o.gridV, -cellsPerPixel)
 	vec.SquaredDifference(o.expected[0].Pix, o.expected[0].Pix, o.anchor.Pix)
 	vec.SquaredDifference(o.actual[0].Pix, current.Pix, o.anchor.Pix)
 	o.scaler.Build(o.expected, 0)

@@ -20,8 +20,8 @@ const referenceRate = 30
 // wholeSum is how many values package vec adds up at a time. It takes any others one by one.
 const wholeSum = 32
 
-// tiny keeps a divisor from being 0.
-const tiny = 1e-12
+// tiny keeps a divisor from being 0, and huge is no limit.
+const tiny, huge = 1e-12, 1e30
 
 // A picture has full contrast from this typicalDifference up. Below it, what counts as
 // faint shrinks in step, down to leastContrast, so a dark scene reads like a bright one.

@@ -94,7 +94,9 @@ func (s *standout) drawMovers(dst *plane.Plane, sc *scene) {
 	vec.Products(dst.Pix, m.u.Pix, m.u.Pix, m.v.Pix, m.v.Pix, 1)
 	vec.Ratio(dst.Pix, dst.Pix, dst.Pix, 1, 0, brisk)
 	vec.Mul(dst.Pix, dst.Pix, within.Pix)
-	sc.tracker.flows[mapLevel].warpAlong(s.b, within, m.u, m.v, -behind)
+	for _, r := range m.found.runs { // elsewhere dst is 0 already
+		s.b.WarpRun(r.y, r.left, r.right, within, m.u, m.v, -behind)
+	}
 	vec.Mul(dst.Pix, dst.Pix, s.b.Pix)
 
 	// On an outline two motions mix, so draw back from it, twice. Part of each step stays,

@@ -34,7 +34,6 @@ type tracker struct {
 	flows            [Scales]*flow
 	u, v, ownU, ownV plane.Pyramid // of the flows
 	window           *flow
-	columns, rows    *plane.Plane // the window's own coordinates
 	finestMeasured   bool
 }
 
@@ -48,8 +47,6 @@ func newTracker(grid *plane.Plane, scaler *plane.Scaler, config MotionConfig) *t
 		t.ownU, t.ownV = append(t.ownU, f.ownU), append(t.ownV, f.ownV)
 	}
 	t.window = newFlow(min(window, grid.Width), min(window, grid.Height))
-	t.columns, t.rows = t.window.xs.Like(), t.window.ys.Like()
-	plane.Ramps(t.columns, t.rows)
 	return t
 }
 
@@ -77,7 +74,7 @@ func (t *tracker) track(previous, current plane.Pyramid) {
 		if t.flows[level].aliased {
 			t.expectAliasing(level)
 		}
-		t.measure(t.flows[level], level, 0, 0)
+		t.measure(t.flows[level], level)
 	}
 	t.finestMeasured = false
 }
@@ -93,12 +90,11 @@ func (t *tracker) expectAliasing(level int) {
 	vec.Affine(alias.Pix, alias.Pix, leak, 0)
 }
 
-// measure runs a flow that lies at (left, top) on its level, from the velocity of
-// the level above.
-func (t *tracker) measure(f *flow, level, left, top int) {
+// measure runs a flow from the velocity of the level above.
+func (t *tracker) measure(f *flow, level int) {
 	if coarser := level + 1; coarser < Scales {
-		t.scaler.ExpandWindow(f.u, left, top, level, t.u[coarser], coarser)
-		t.scaler.ExpandWindow(f.v, left, top, level, t.v[coarser], coarser)
+		t.scaler.ExpandWindow(f.u, f.left, f.top, level, t.u[coarser], coarser)
+		t.scaler.ExpandWindow(f.v, f.left, f.top, level, t.v[coarser], coarser)
 	} else {
 		clear(f.u.Pix)
 		clear(f.v.Pix)
@@ -129,7 +125,7 @@ func (t *tracker) unaligned(level int) *flow {
 // expect says how many points are about to be asked for.
 func (t *tracker) expect(points int) {
 	if grid := t.u[0]; !t.finestMeasured && points*windowCost > grid.Width*grid.Height {
-		t.measure(t.flows[0], 0, 0, 0)
+		t.measure(t.flows[0], 0)
 		t.finestMeasured = true
 	}
 }
@@ -169,11 +165,9 @@ func (t *tracker) finest(x, y int) (u, v float32) {
 	}
 	// Near an edge the window stops at it, and so meets the same edge as the level.
 	w, grid := t.window, t.u[0]
-	left := min(max(x-window/2, 0), grid.Width-w.u.Width)
-	top := min(max(y-window/2, 0), grid.Height-w.u.Height)
-	vec.Affine(w.xs.Pix, t.columns.Pix, 1, float32(left))
-	vec.Affine(w.ys.Pix, t.rows.Pix, 1, float32(top))
-	w.top, w.bottom = y-top, y-top+1
-	t.measure(w, 0, left, top)
-	return w.ownU.At(x-left, y-top), w.ownV.At(x-left, y-top)
+	w.left = min(max(x-window/2, 0), grid.Width-w.u.Width)
+	w.top = min(max(y-window/2, 0), grid.Height-w.u.Height)
+	w.first, w.end = y-w.top, y-w.top+1
+	t.measure(w, 0)
+	return w.ownU.At(x-w.left, w.first), w.ownV.At(x-w.left, w.first)
 }

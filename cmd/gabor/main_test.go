@@ -125,12 +125,12 @@ func TestLearnFindsIndependentPixelsAndOwnsUpToStoppingShort(t *testing.T) {
 // interrupt stops a run of gabor learn part of the way through its rounds.
 func interrupt(t *testing.T, args string) {
 	t.Helper()
-	for range 50 { // on a busy machine the signal can come too early or too late
+	for attempt := range 50 { // the signal can come too early or too late, so try many delays
 		cmd := exec.CommandContext(t.Context(), testbin.Path(t, "cmd/gabor"), strings.Fields(args)...)
 		stderr, err := cmd.StderrPipe()
 		must(t, err, cmd.Start())
 		_, err = stderr.Read(make([]byte, 1000)) // it has its patches
-		time.Sleep(30 * time.Millisecond)
+		time.Sleep(30 * time.Millisecond << (attempt % 6))
 		must(t, err, cmd.Process.Signal(os.Interrupt))
 		said, err := io.ReadAll(stderr)
 		must(t, err)

@@ -24,6 +24,8 @@ type Plane struct {
 
 	memory []float32
 	origin int // of Pix in memory
+
+	columns []float32 // each one's number, once the plane has been warped
 }
 
 // New returns a plane of zeros.
@@ -31,7 +33,7 @@ func New(width, height int) *Plane {
 	stride := (width + 2*reach + align - 1) / align * align
 	origin := (reach + 1) * stride
 	memory := make([]float32, 2*origin+height*stride)
-	return &Plane{width, height, stride, memory[origin : origin+height*stride], memory, origin}
+	return &Plane{Width: width, Height: height, Stride: stride, Pix: memory[origin : origin+height*stride], memory: memory, origin: origin}
 }
 
 // WholeVectors rounds a width up, within its row's padding, so that vec has no
@@ -108,21 +110,4 @@ func (p *Plane) Moments() (mean, variance float32) {
 func (p *Plane) Magnitude(src *Plane) {
 	clear(p.Pix)
 	vec.AbsDiff(p.Pix, p.Pix, src.Pix)
-}
-
-// Ramps fills xs and ys with each element's own coordinates.
-func Ramps(xs, ys *Plane) {
-	for i := range xs.Pix {
-		xs.Pix[i], ys.Pix[i] = float32(i%xs.Stride), float32(i/xs.Stride)
-	}
-}
-
-// Warp sets p to src's values at the points (xs, ys), held inside src.
-func (p *Plane) Warp(src, xs, ys *Plane) {
-	for y := range p.Height {
-		// Whole vectors, but no more padding than that takes: this is the dearest kernel.
-		start, count := y*p.Stride, WholeVectors(p.Width)
-		vec.Warp(p.Pix[start:start+count], xs.Pix[start:], ys.Pix[start:],
-			src.from(0, 0), src.Stride, float32(src.Width-1), float32(src.Height-1))
-	}
 }

@@ -10,6 +10,22 @@ func Combine(dst, a, b []float32, wa, wb float32) {
 	}
 }
 
+// SumAndDifference sets sum = a + b and difference = a - b.
+func SumAndDifference(sum, difference, a, b []float32) {
+	difference, a, b = difference[:len(sum)], a[:len(sum)], b[:len(sum)]
+	for i := sumAndDifferenceVector(sum, difference, a, b); i < len(sum); i++ {
+		sum[i], difference[i] = a[i]+b[i], a[i]-b[i]
+	}
+}
+
+// MulAdd sets dst = a*b + c.
+func MulAdd(dst, a, b, c []float32) {
+	a, b, c = a[:len(dst)], b[:len(dst)], c[:len(dst)]
+	for i := mulAddVector(dst, a, b, c); i < len(dst); i++ {
+		dst[i] = float32(a[i]*b[i]) + c[i]
+	}
+}
+
 // Affine sets dst = scale*a + offset.
 func Affine(dst, a []float32, scale, offset float32) {
 	a = a[:len(dst)]

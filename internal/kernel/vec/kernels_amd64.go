@@ -8,6 +8,12 @@ package vec
 func combineVector(dst []float32, a []float32, b []float32, wa float32, wb float32) int
 
 //go:noescape
+func sumAndDifferenceVector(sum []float32, difference []float32, a []float32, b []float32) int
+
+//go:noescape
+func mulAddVector(dst []float32, a []float32, b []float32, c []float32) int
+
+//go:noescape
 func affineVector(dst []float32, a []float32, scale float32, offset float32) int
 
 //go:noescape
@@ -44,16 +50,34 @@ func lengthVector(dst []float32, x []float32, y []float32) int
 func squaredDifferenceVector(dst []float32, a []float32, b []float32) int
 
 //go:noescape
-func solveVector(u []float32, v []float32, ownU []float32, ownV []float32, xx []float32, xy []float32, yy []float32, r []float32, p []float32, q []float32, pull float32) int
+func constrainVector(drop []float32, r []float32, gx []float32, gy []float32, u []float32, v []float32, remaining []float32, alias []float32, damping float32) int
+
+//go:noescape
+func outerVector(xx []float32, xy []float32, yy []float32, p []float32, q []float32, gx []float32, gy []float32, drop []float32) int
+
+//go:noescape
+func solveVector(u []float32, v []float32, ownU []float32, ownV []float32, xx []float32, xy []float32, yy []float32, damping []float32, p []float32, q []float32, floor float32, pull float32) int
 
 //go:noescape
 func misfitVector(dst []float32, gx []float32, gy []float32, u []float32, v []float32, drop []float32) int
 
 //go:noescape
-func energyVector(dst []float32, u []float32, v []float32, xx []float32, xy []float32, yy []float32) int
+func energyVector(dst []float32, u []float32, v []float32, xx []float32, xy []float32, yy []float32, grain float32) int
 
 //go:noescape
 func accumulateVector(sumU []float32, sumV []float32, u []float32, v []float32, energy []float32, bar []float32, keep float32, limit float32) int
+
+//go:noescape
+func evidenceVector(score []float32, energy []float32, noise []float32, expected []float32, bar []float32, limit float32) int
+
+//go:noescape
+func renewVector(dst []float32, a []float32, keep float32, gain float32) int
+
+//go:noescape
+func excessVector(dst []float32, energy []float32, noise []float32, trace []float32, ceiling float32, wn float32, wt float32) int
+
+//go:noescape
+func beyondVector(score []float32, energy []float32, trace []float32, slip []float32, floor float32, scale float32, spread float32) int
 
 //go:noescape
 func inlierVector(dst []float32, miss []float32, weight []float32, spread float32) int
@@ -98,7 +122,7 @@ func mixRowsVector(dst []float32, src []float32, stride int, index []int32, frac
 func stretchVector(dst []float32, src []float32, rows int, srcStride int, index []int32, fraction []float32) int
 
 //go:noescape
-func warpVector(dst []float32, x []float32, y []float32, src []float32, stride int, maxX float32, maxY float32) int
+func warpVector(dst []float32, x []float32, u []float32, v []float32, src []float32, stride int, y float32, share float32, maxX float32, maxY float32) int
 
 //go:noescape
 func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int

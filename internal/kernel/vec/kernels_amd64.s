@@ -58,6 +58,112 @@ l1:
 	MOVQ AX, ret+80(FP)
 	RET
 
+// func sumAndDifferenceVector(sum []float32, difference []float32, a []float32, b []float32) int
+// Requires: AVX, AVX512F
+TEXT ·sumAndDifferenceVector(SB), NOSPLIT, $0-104
+	MOVQ sum_len+8(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ sum_base+0(FP), DX
+	MOVQ difference_base+24(FP), BX
+	MOVQ a_base+48(FP), SI
+	MOVQ b_base+72(FP), DI
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), R8
+	JMP  l4
+
+l3:
+	VMOVUPS (SI)(AX*4), Z0
+	VMOVUPS (DI)(AX*4), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS (SI)(AX*4), Z1
+	VMOVUPS (DI)(AX*4), Z2
+	VSUBPS  Z2, Z1, Z1
+	VMOVUPS Z0, (DX)(AX*4)
+	VMOVUPS Z1, (BX)(AX*4)
+	ADDQ    $0x00000010, AX
+
+l4:
+	CMPQ AX, R8
+	JLE  l3
+
+l2:
+	LEAQ -8(CX), CX
+	JMP  l6
+
+l5:
+	VMOVUPS (SI)(AX*4), Y0
+	VMOVUPS (DI)(AX*4), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS (SI)(AX*4), Y1
+	VMOVUPS (DI)(AX*4), Y2
+	VSUBPS  Y2, Y1, Y1
+	VMOVUPS Y0, (DX)(AX*4)
+	VMOVUPS Y1, (BX)(AX*4)
+	ADDQ    $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+96(FP)
+	RET
+
+// func mulAddVector(dst []float32, a []float32, b []float32, c []float32) int
+// Requires: AVX, AVX512F
+TEXT ·mulAddVector(SB), NOSPLIT, $0-104
+	MOVQ dst_len+8(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ dst_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ b_base+48(FP), SI
+	MOVQ c_base+72(FP), DI
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), R8
+	JMP  l4
+
+l3:
+	VMOVUPS (BX)(AX*4), Z0
+	VMOVUPS (SI)(AX*4), Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS (DI)(AX*4), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (DX)(AX*4)
+	ADDQ    $0x00000010, AX
+
+l4:
+	CMPQ AX, R8
+	JLE  l3
+
+l2:
+	LEAQ -8(CX), CX
+	JMP  l6
+
+l5:
+	VMOVUPS (BX)(AX*4), Y0
+	VMOVUPS (SI)(AX*4), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS (DI)(AX*4), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (DX)(AX*4)
+	ADDQ    $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+96(FP)
+	RET
+
 // func affineVector(dst []float32, a []float32, scale float32, offset float32) int
 // Requires: AVX, AVX512F
 TEXT ·affineVector(SB), NOSPLIT, $0-64
@@ -689,7 +795,162 @@ l1:
 	MOVQ AX, ret+72(FP)
 	RET
 
-// func solveVector(u []float32, v []float32, ownU []float32, ownV []float32, xx []float32, xy []float32, yy []float32, r []float32, p []float32, q []float32, pull float32) int
+// func constrainVector(drop []float32, r []float32, gx []float32, gy []float32, u []float32, v []float32, remaining []float32, alias []float32, damping float32) int
+// Requires: AVX, AVX512F
+TEXT ·constrainVector(SB), NOSPLIT, $0-208
+	MOVQ         drop_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         drop_base+0(FP), DX
+	MOVQ         r_base+24(FP), BX
+	MOVQ         gx_base+48(FP), SI
+	MOVQ         gy_base+72(FP), DI
+	MOVQ         u_base+96(FP), R8
+	MOVQ         v_base+120(FP), R9
+	MOVQ         remaining_base+144(FP), R10
+	MOVQ         alias_base+168(FP), R11
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	VBROADCASTSS damping+192(FP), Z0
+	LEAQ         -16(CX), R12
+	JMP          l4
+
+l3:
+	VMOVUPS      (R10)(AX*4), Z1
+	VBROADCASTSS bits40000000<>+0(SB), Z2
+	VMOVUPS      (SI)(AX*4), Z3
+	VMOVUPS      (R8)(AX*4), Z4
+	VMULPS       Z4, Z3, Z3
+	VMOVUPS      (DI)(AX*4), Z4
+	VMOVUPS      (R9)(AX*4), Z5
+	VMULPS       Z5, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z2
+	VMOVUPS      Z2, (DX)(AX*4)
+	VMOVUPS      (R11)(AX*4), Z2
+	VMOVUPS      (R11)(AX*4), Z3
+	VMULPS       Z3, Z2, Z2
+	VMULPS       Z1, Z1, Z1
+	VMULPS       Z1, Z0, Z1
+	VADDPS       Z1, Z2, Z1
+	VMOVUPS      Z1, (BX)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l4:
+	CMPQ AX, R12
+	JLE  l3
+
+l2:
+	VBROADCASTSS damping+192(FP), Y0
+	LEAQ         -8(CX), CX
+	JMP          l6
+
+l5:
+	VMOVUPS      (R10)(AX*4), Y1
+	VBROADCASTSS bits40000000<>+0(SB), Y2
+	VMOVUPS      (SI)(AX*4), Y3
+	VMOVUPS      (R8)(AX*4), Y4
+	VMULPS       Y4, Y3, Y3
+	VMOVUPS      (DI)(AX*4), Y4
+	VMOVUPS      (R9)(AX*4), Y5
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VADDPS       Y2, Y1, Y2
+	VMOVUPS      Y2, (DX)(AX*4)
+	VMOVUPS      (R11)(AX*4), Y2
+	VMOVUPS      (R11)(AX*4), Y3
+	VMULPS       Y3, Y2, Y2
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y1, Y0, Y1
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (BX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+200(FP)
+	RET
+
+DATA bits40000000<>+0(SB)/4, $0x40000000
+GLOBL bits40000000<>(SB), RODATA|NOPTR, $4
+
+// func outerVector(xx []float32, xy []float32, yy []float32, p []float32, q []float32, gx []float32, gy []float32, drop []float32) int
+// Requires: AVX, AVX512F
+TEXT ·outerVector(SB), NOSPLIT, $0-200
+	MOVQ xx_len+8(FP), CX
+	XORQ AX, AX
+	CMPB ·useAVX2+0(SB), $0x00
+	JE   l1
+	MOVQ xx_base+0(FP), DX
+	MOVQ xy_base+24(FP), BX
+	MOVQ yy_base+48(FP), SI
+	MOVQ p_base+72(FP), DI
+	MOVQ q_base+96(FP), R8
+	MOVQ gx_base+120(FP), R9
+	MOVQ gy_base+144(FP), R10
+	MOVQ drop_base+168(FP), R11
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l2
+	LEAQ -16(CX), R12
+	JMP  l4
+
+l3:
+	VMOVUPS (R9)(AX*4), Z0
+	VMOVUPS (R10)(AX*4), Z1
+	VMOVUPS (R11)(AX*4), Z2
+	VMULPS  Z0, Z0, Z3
+	VMULPS  Z1, Z0, Z4
+	VMULPS  Z1, Z1, Z5
+	VMULPS  Z2, Z0, Z0
+	VMULPS  Z2, Z1, Z1
+	VMOVUPS Z3, (DX)(AX*4)
+	VMOVUPS Z4, (BX)(AX*4)
+	VMOVUPS Z5, (SI)(AX*4)
+	VMOVUPS Z0, (DI)(AX*4)
+	VMOVUPS Z1, (R8)(AX*4)
+	ADDQ    $0x00000010, AX
+
+l4:
+	CMPQ AX, R12
+	JLE  l3
+
+l2:
+	LEAQ -8(CX), CX
+	JMP  l6
+
+l5:
+	VMOVUPS (R9)(AX*4), Y0
+	VMOVUPS (R10)(AX*4), Y1
+	VMOVUPS (R11)(AX*4), Y2
+	VMULPS  Y0, Y0, Y3
+	VMULPS  Y1, Y0, Y4
+	VMULPS  Y1, Y1, Y5
+	VMULPS  Y2, Y0, Y0
+	VMULPS  Y2, Y1, Y1
+	VMOVUPS Y3, (DX)(AX*4)
+	VMOVUPS Y4, (BX)(AX*4)
+	VMOVUPS Y5, (SI)(AX*4)
+	VMOVUPS Y0, (DI)(AX*4)
+	VMOVUPS Y1, (R8)(AX*4)
+	ADDQ    $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+192(FP)
+	RET
+
+// func solveVector(u []float32, v []float32, ownU []float32, ownV []float32, xx []float32, xy []float32, yy []float32, damping []float32, p []float32, q []float32, floor float32, pull float32) int
 // Requires: AVX, AVX512F
 TEXT ·solveVector(SB), NOSPLIT, $0-256
 	MOVQ         u_len+8(FP), CX
@@ -703,66 +964,64 @@ TEXT ·solveVector(SB), NOSPLIT, $0-256
 	MOVQ         xx_base+96(FP), R8
 	MOVQ         xy_base+120(FP), R9
 	MOVQ         yy_base+144(FP), R10
-	MOVQ         r_base+168(FP), R11
+	MOVQ         damping_base+168(FP), R11
 	MOVQ         p_base+192(FP), R12
 	MOVQ         q_base+216(FP), R13
 	CMPB         ·useAVX512+0(SB), $0x00
 	JE           l2
-	VBROADCASTSS pull+240(FP), Z0
+	VBROADCASTSS floor+240(FP), Z0
+	VBROADCASTSS pull+244(FP), Z1
 	LEAQ         -16(CX), R14
 	JMP          l4
 
 l3:
-	VMOVUPS      (R8)(AX*4), Z1
 	VMOVUPS      (R11)(AX*4), Z2
-	VADDPS       Z2, Z1, Z1
-	VMOVUPS      (R9)(AX*4), Z2
-	VMOVUPS      (R10)(AX*4), Z3
-	VMOVUPS      (R11)(AX*4), Z4
-	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS bits3f800000<>+0(SB), Z4
-	VMULPS       Z3, Z1, Z5
-	VMULPS       Z2, Z2, Z6
-	VSUBPS       Z6, Z5, Z5
-	VBROADCASTSS bits3f000000<>+0(SB), Z6
-	VMOVUPS      (R11)(AX*4), Z7
-	VMULPS       Z7, Z6, Z6
-	VADDPS       Z3, Z1, Z7
-	VMULPS       Z7, Z6, Z6
-	VMAXPS       Z6, Z5, Z5
-	VDIVPS       Z5, Z4, Z4
-	VMOVUPS      (R12)(AX*4), Z5
-	VMOVUPS      (R13)(AX*4), Z6
+	VADDPS       Z0, Z2, Z2
+	VMOVUPS      (R8)(AX*4), Z3
+	VADDPS       Z2, Z3, Z3
+	VMOVUPS      (R9)(AX*4), Z4
+	VMOVUPS      (R10)(AX*4), Z5
+	VADDPS       Z2, Z5, Z5
+	VBROADCASTSS bits3f800000<>+0(SB), Z6
 	VMULPS       Z5, Z3, Z7
-	VMULPS       Z6, Z2, Z8
+	VMULPS       Z4, Z4, Z8
 	VSUBPS       Z8, Z7, Z7
-	VMULPS       Z4, Z7, Z7
-	VMULPS       Z6, Z1, Z8
-	VMULPS       Z5, Z2, Z9
-	VSUBPS       Z9, Z8, Z8
-	VMULPS       Z4, Z8, Z8
-	VMOVUPS      Z7, (SI)(AX*4)
-	VMOVUPS      Z8, (DI)(AX*4)
-	VMOVUPS      (R11)(AX*4), Z7
-	VMULPS       Z7, Z0, Z7
-	VMOVUPS      (DX)(AX*4), Z8
-	VMULPS       Z8, Z7, Z7
-	VADDPS       Z7, Z5, Z5
-	VMOVUPS      (R11)(AX*4), Z7
-	VMULPS       Z7, Z0, Z7
-	VMOVUPS      (BX)(AX*4), Z8
-	VMULPS       Z8, Z7, Z7
-	VADDPS       Z7, Z6, Z6
-	VMULPS       Z5, Z3, Z3
-	VMULPS       Z6, Z2, Z7
-	VSUBPS       Z7, Z3, Z3
-	VMULPS       Z4, Z3, Z3
-	VMULPS       Z6, Z1, Z1
-	VMULPS       Z5, Z2, Z2
-	VSUBPS       Z2, Z1, Z1
-	VMULPS       Z4, Z1, Z1
-	VMOVUPS      Z3, (DX)(AX*4)
-	VMOVUPS      Z1, (BX)(AX*4)
+	VBROADCASTSS bits3f000000<>+0(SB), Z8
+	VMULPS       Z2, Z8, Z8
+	VADDPS       Z5, Z3, Z9
+	VMULPS       Z9, Z8, Z8
+	VMAXPS       Z8, Z7, Z7
+	VDIVPS       Z7, Z6, Z6
+	VMOVUPS      (R12)(AX*4), Z7
+	VMOVUPS      (R13)(AX*4), Z8
+	VMULPS       Z7, Z5, Z9
+	VMULPS       Z8, Z4, Z10
+	VSUBPS       Z10, Z9, Z9
+	VMULPS       Z6, Z9, Z9
+	VMULPS       Z8, Z3, Z10
+	VMULPS       Z7, Z4, Z11
+	VSUBPS       Z11, Z10, Z10
+	VMULPS       Z6, Z10, Z10
+	VMOVUPS      Z9, (SI)(AX*4)
+	VMOVUPS      Z10, (DI)(AX*4)
+	VMULPS       Z2, Z1, Z9
+	VMOVUPS      (DX)(AX*4), Z10
+	VMULPS       Z10, Z9, Z9
+	VADDPS       Z9, Z7, Z7
+	VMULPS       Z2, Z1, Z2
+	VMOVUPS      (BX)(AX*4), Z9
+	VMULPS       Z9, Z2, Z2
+	VADDPS       Z2, Z8, Z2
+	VMULPS       Z7, Z5, Z5
+	VMULPS       Z2, Z4, Z8
+	VSUBPS       Z8, Z5, Z5
+	VMULPS       Z6, Z5, Z5
+	VMULPS       Z2, Z3, Z2
+	VMULPS       Z7, Z4, Z3
+	VSUBPS       Z3, Z2, Z2
+	VMULPS       Z6, Z2, Z2
+	VMOVUPS      Z5, (DX)(AX*4)
+	VMOVUPS      Z2, (BX)(AX*4)
 	ADDQ         $0x00000010, AX
 
 l4:
@@ -770,61 +1029,59 @@ l4:
 	JLE  l3
 
 l2:
-	VBROADCASTSS pull+240(FP), Y0
+	VBROADCASTSS floor+240(FP), Y0
+	VBROADCASTSS pull+244(FP), Y1
 	LEAQ         -8(CX), CX
 	JMP          l6
 
 l5:
-	VMOVUPS      (R8)(AX*4), Y1
 	VMOVUPS      (R11)(AX*4), Y2
-	VADDPS       Y2, Y1, Y1
-	VMOVUPS      (R9)(AX*4), Y2
-	VMOVUPS      (R10)(AX*4), Y3
-	VMOVUPS      (R11)(AX*4), Y4
-	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VMULPS       Y3, Y1, Y5
-	VMULPS       Y2, Y2, Y6
-	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS bits3f000000<>+0(SB), Y6
-	VMOVUPS      (R11)(AX*4), Y7
-	VMULPS       Y7, Y6, Y6
-	VADDPS       Y3, Y1, Y7
-	VMULPS       Y7, Y6, Y6
-	VMAXPS       Y6, Y5, Y5
-	VDIVPS       Y5, Y4, Y4
-	VMOVUPS      (R12)(AX*4), Y5
-	VMOVUPS      (R13)(AX*4), Y6
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      (R8)(AX*4), Y3
+	VADDPS       Y2, Y3, Y3
+	VMOVUPS      (R9)(AX*4), Y4
+	VMOVUPS      (R10)(AX*4), Y5
+	VADDPS       Y2, Y5, Y5
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
 	VMULPS       Y5, Y3, Y7
-	VMULPS       Y6, Y2, Y8
+	VMULPS       Y4, Y4, Y8
 	VSUBPS       Y8, Y7, Y7
-	VMULPS       Y4, Y7, Y7
-	VMULPS       Y6, Y1, Y8
-	VMULPS       Y5, Y2, Y9
-	VSUBPS       Y9, Y8, Y8
-	VMULPS       Y4, Y8, Y8
-	VMOVUPS      Y7, (SI)(AX*4)
-	VMOVUPS      Y8, (DI)(AX*4)
-	VMOVUPS      (R11)(AX*4), Y7
-	VMULPS       Y7, Y0, Y7
-	VMOVUPS      (DX)(AX*4), Y8
-	VMULPS       Y8, Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	VMOVUPS      (R11)(AX*4), Y7
-	VMULPS       Y7, Y0, Y7
-	VMOVUPS      (BX)(AX*4), Y8
-	VMULPS       Y8, Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VMULPS       Y5, Y3, Y3
-	VMULPS       Y6, Y2, Y7
-	VSUBPS       Y7, Y3, Y3
-	VMULPS       Y4, Y3, Y3
-	VMULPS       Y6, Y1, Y1
-	VMULPS       Y5, Y2, Y2
-	VSUBPS       Y2, Y1, Y1
-	VMULPS       Y4, Y1, Y1
-	VMOVUPS      Y3, (DX)(AX*4)
-	VMOVUPS      Y1, (BX)(AX*4)
+	VBROADCASTSS bits3f000000<>+0(SB), Y8
+	VMULPS       Y2, Y8, Y8
+	VADDPS       Y5, Y3, Y9
+	VMULPS       Y9, Y8, Y8
+	VMAXPS       Y8, Y7, Y7
+	VDIVPS       Y7, Y6, Y6
+	VMOVUPS      (R12)(AX*4), Y7
+	VMOVUPS      (R13)(AX*4), Y8
+	VMULPS       Y7, Y5, Y9
+	VMULPS       Y8, Y4, Y10
+	VSUBPS       Y10, Y9, Y9
+	VMULPS       Y6, Y9, Y9
+	VMULPS       Y8, Y3, Y10
+	VMULPS       Y7, Y4, Y11
+	VSUBPS       Y11, Y10, Y10
+	VMULPS       Y6, Y10, Y10
+	VMOVUPS      Y9, (SI)(AX*4)
+	VMOVUPS      Y10, (DI)(AX*4)
+	VMULPS       Y2, Y1, Y9
+	VMOVUPS      (DX)(AX*4), Y10
+	VMULPS       Y10, Y9, Y9
+	VADDPS       Y9, Y7, Y7
+	VMULPS       Y2, Y1, Y2
+	VMOVUPS      (BX)(AX*4), Y9
+	VMULPS       Y9, Y2, Y2
+	VADDPS       Y2, Y8, Y2
+	VMULPS       Y7, Y5, Y5
+	VMULPS       Y2, Y4, Y8
+	VSUBPS       Y8, Y5, Y5
+	VMULPS       Y6, Y5, Y5
+	VMULPS       Y2, Y3, Y2
+	VMULPS       Y7, Y4, Y3
+	VSUBPS       Y3, Y2, Y2
+	VMULPS       Y6, Y2, Y2
+	VMOVUPS      Y5, (DX)(AX*4)
+	VMOVUPS      Y2, (BX)(AX*4)
 	ADDQ         $0x00000008, AX
 
 l6:
@@ -905,42 +1162,45 @@ l1:
 	MOVQ AX, ret+144(FP)
 	RET
 
-// func energyVector(dst []float32, u []float32, v []float32, xx []float32, xy []float32, yy []float32) int
+// func energyVector(dst []float32, u []float32, v []float32, xx []float32, xy []float32, yy []float32, grain float32) int
 // Requires: AVX, AVX512F
-TEXT ·energyVector(SB), NOSPLIT, $0-152
-	MOVQ dst_len+8(FP), CX
-	XORQ AX, AX
-	CMPB ·useAVX2+0(SB), $0x00
-	JE   l1
-	MOVQ dst_base+0(FP), DX
-	MOVQ u_base+24(FP), BX
-	MOVQ v_base+48(FP), SI
-	MOVQ xx_base+72(FP), DI
-	MOVQ xy_base+96(FP), R8
-	MOVQ yy_base+120(FP), R9
-	CMPB ·useAVX512+0(SB), $0x00
-	JE   l2
-	LEAQ -16(CX), R10
-	JMP  l4
+TEXT ·energyVector(SB), NOSPLIT, $0-160
+	MOVQ         dst_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         u_base+24(FP), BX
+	MOVQ         v_base+48(FP), SI
+	MOVQ         xx_base+72(FP), DI
+	MOVQ         xy_base+96(FP), R8
+	MOVQ         yy_base+120(FP), R9
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	VBROADCASTSS grain+144(FP), Z0
+	LEAQ         -16(CX), R10
+	JMP          l4
 
 l3:
-	VMOVUPS      (BX)(AX*4), Z0
-	VMOVUPS      (SI)(AX*4), Z1
-	VMOVUPS      (DI)(AX*4), Z2
-	VMULPS       Z0, Z2, Z2
-	VBROADCASTSS bits40000000<>+0(SB), Z3
-	VMOVUPS      (R8)(AX*4), Z4
-	VMULPS       Z4, Z3, Z3
+	VMOVUPS      (BX)(AX*4), Z1
+	VMOVUPS      (SI)(AX*4), Z2
+	VMOVUPS      (DI)(AX*4), Z3
+	VSUBPS       Z0, Z3, Z3
 	VMULPS       Z1, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VMULPS       Z2, Z0, Z0
-	VMOVUPS      (R9)(AX*4), Z2
-	VMULPS       Z1, Z2, Z2
-	VMULPS       Z1, Z2, Z1
-	VADDPS       Z1, Z0, Z0
-	VBROADCASTSS bits00000000<>+0(SB), Z1
-	VMAXPS       Z1, Z0, Z0
-	VMOVUPS      Z0, (DX)(AX*4)
+	VBROADCASTSS bits40000000<>+0(SB), Z4
+	VMOVUPS      (R8)(AX*4), Z5
+	VMULPS       Z5, Z4, Z4
+	VMULPS       Z2, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z3, Z1, Z1
+	VMOVUPS      (R9)(AX*4), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMULPS       Z2, Z3, Z3
+	VMULPS       Z2, Z3, Z2
+	VADDPS       Z2, Z1, Z1
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VMAXPS       Z2, Z1, Z1
+	VMOVUPS      Z1, (DX)(AX*4)
 	ADDQ         $0x00000010, AX
 
 l4:
@@ -948,27 +1208,30 @@ l4:
 	JLE  l3
 
 l2:
-	LEAQ -8(CX), CX
-	JMP  l6
+	VBROADCASTSS grain+144(FP), Y0
+	LEAQ         -8(CX), CX
+	JMP          l6
 
 l5:
-	VMOVUPS      (BX)(AX*4), Y0
-	VMOVUPS      (SI)(AX*4), Y1
-	VMOVUPS      (DI)(AX*4), Y2
-	VMULPS       Y0, Y2, Y2
-	VBROADCASTSS bits40000000<>+0(SB), Y3
-	VMOVUPS      (R8)(AX*4), Y4
-	VMULPS       Y4, Y3, Y3
+	VMOVUPS      (BX)(AX*4), Y1
+	VMOVUPS      (SI)(AX*4), Y2
+	VMOVUPS      (DI)(AX*4), Y3
+	VSUBPS       Y0, Y3, Y3
 	VMULPS       Y1, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VMULPS       Y2, Y0, Y0
-	VMOVUPS      (R9)(AX*4), Y2
-	VMULPS       Y1, Y2, Y2
-	VMULPS       Y1, Y2, Y1
-	VADDPS       Y1, Y0, Y0
-	VBROADCASTSS bits00000000<>+0(SB), Y1
-	VMAXPS       Y1, Y0, Y0
-	VMOVUPS      Y0, (DX)(AX*4)
+	VBROADCASTSS bits40000000<>+0(SB), Y4
+	VMOVUPS      (R8)(AX*4), Y5
+	VMULPS       Y5, Y4, Y4
+	VMULPS       Y2, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y3, Y1, Y1
+	VMOVUPS      (R9)(AX*4), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMULPS       Y2, Y3, Y3
+	VMULPS       Y2, Y3, Y2
+	VADDPS       Y2, Y1, Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMAXPS       Y2, Y1, Y1
+	VMOVUPS      Y1, (DX)(AX*4)
 	ADDQ         $0x00000008, AX
 
 l6:
@@ -977,11 +1240,8 @@ l6:
 	VZEROUPPER
 
 l1:
-	MOVQ AX, ret+144(FP)
+	MOVQ AX, ret+152(FP)
 	RET
-
-DATA bits40000000<>+0(SB)/4, $0x40000000
-GLOBL bits40000000<>(SB), RODATA|NOPTR, $4
 
 // func accumulateVector(sumU []float32, sumV []float32, u []float32, v []float32, energy []float32, bar []float32, keep float32, limit float32) int
 // Requires: AVX, AVX512F
@@ -1078,6 +1338,264 @@ l6:
 
 l1:
 	MOVQ AX, ret+152(FP)
+	RET
+
+// func evidenceVector(score []float32, energy []float32, noise []float32, expected []float32, bar []float32, limit float32) int
+// Requires: AVX, AVX512F
+TEXT ·evidenceVector(SB), NOSPLIT, $0-136
+	MOVQ         score_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         score_base+0(FP), DX
+	MOVQ         energy_base+24(FP), BX
+	MOVQ         noise_base+48(FP), SI
+	MOVQ         expected_base+72(FP), DI
+	MOVQ         bar_base+96(FP), R8
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	VBROADCASTSS limit+120(FP), Z0
+	LEAQ         -16(CX), R9
+	JMP          l4
+
+l3:
+	VMOVUPS (DX)(AX*4), Z1
+	VMOVUPS (BX)(AX*4), Z2
+	VMULPS  Z2, Z0, Z2
+	VMINPS  Z2, Z1, Z1
+	VMOVUPS (DI)(AX*4), Z2
+	VMOVUPS (BX)(AX*4), Z3
+	VMOVUPS (SI)(AX*4), Z4
+	VSUBPS  Z4, Z3, Z3
+	VMULPS  Z3, Z2, Z2
+	VMAXPS  Z2, Z1, Z1
+	VMOVUPS (R8)(AX*4), Z2
+	VDIVPS  Z2, Z1, Z1
+	VMOVUPS Z1, (DX)(AX*4)
+	ADDQ    $0x00000010, AX
+
+l4:
+	CMPQ AX, R9
+	JLE  l3
+
+l2:
+	VBROADCASTSS limit+120(FP), Y0
+	LEAQ         -8(CX), CX
+	JMP          l6
+
+l5:
+	VMOVUPS (DX)(AX*4), Y1
+	VMOVUPS (BX)(AX*4), Y2
+	VMULPS  Y2, Y0, Y2
+	VMINPS  Y2, Y1, Y1
+	VMOVUPS (DI)(AX*4), Y2
+	VMOVUPS (BX)(AX*4), Y3
+	VMOVUPS (SI)(AX*4), Y4
+	VSUBPS  Y4, Y3, Y3
+	VMULPS  Y3, Y2, Y2
+	VMAXPS  Y2, Y1, Y1
+	VMOVUPS (R8)(AX*4), Y2
+	VDIVPS  Y2, Y1, Y1
+	VMOVUPS Y1, (DX)(AX*4)
+	ADDQ    $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+128(FP)
+	RET
+
+// func renewVector(dst []float32, a []float32, keep float32, gain float32) int
+// Requires: AVX, AVX512F
+TEXT ·renewVector(SB), NOSPLIT, $0-64
+	MOVQ         dst_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         a_base+24(FP), BX
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	VBROADCASTSS keep+48(FP), Z0
+	VBROADCASTSS gain+52(FP), Z1
+	LEAQ         -16(CX), SI
+	JMP          l4
+
+l3:
+	VMOVUPS      (DX)(AX*4), Z2
+	VMULPS       Z2, Z0, Z2
+	VMOVUPS      (BX)(AX*4), Z3
+	VMULPS       Z3, Z1, Z3
+	VBROADCASTSS bits2b8cbccc<>+0(SB), Z4
+	VMAXPS       Z3, Z2, Z2
+	VMAXPS       Z4, Z2, Z2
+	VMOVUPS      Z2, (DX)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l4:
+	CMPQ AX, SI
+	JLE  l3
+
+l2:
+	VBROADCASTSS keep+48(FP), Y0
+	VBROADCASTSS gain+52(FP), Y1
+	LEAQ         -8(CX), CX
+	JMP          l6
+
+l5:
+	VMOVUPS      (DX)(AX*4), Y2
+	VMULPS       Y2, Y0, Y2
+	VMOVUPS      (BX)(AX*4), Y3
+	VMULPS       Y3, Y1, Y3
+	VBROADCASTSS bits2b8cbccc<>+0(SB), Y4
+	VMAXPS       Y3, Y2, Y2
+	VMAXPS       Y4, Y2, Y2
+	VMOVUPS      Y2, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+56(FP)
+	RET
+
+DATA bits2b8cbccc<>+0(SB)/4, $0x2b8cbccc
+GLOBL bits2b8cbccc<>(SB), RODATA|NOPTR, $4
+
+// func excessVector(dst []float32, energy []float32, noise []float32, trace []float32, ceiling float32, wn float32, wt float32) int
+// Requires: AVX, AVX512F
+TEXT ·excessVector(SB), NOSPLIT, $0-120
+	MOVQ         dst_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         energy_base+24(FP), BX
+	MOVQ         noise_base+48(FP), SI
+	MOVQ         trace_base+72(FP), DI
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	VBROADCASTSS ceiling+96(FP), Z0
+	VBROADCASTSS wn+100(FP), Z1
+	VBROADCASTSS wt+104(FP), Z2
+	LEAQ         -16(CX), R8
+	JMP          l4
+
+l3:
+	VMOVUPS (BX)(AX*4), Z3
+	VMOVUPS (SI)(AX*4), Z4
+	VMINPS  Z0, Z4, Z4
+	VMULPS  Z4, Z1, Z4
+	VMOVUPS (DI)(AX*4), Z5
+	VMULPS  Z5, Z2, Z5
+	VADDPS  Z5, Z4, Z4
+	VDIVPS  Z4, Z3, Z3
+	VMOVUPS Z3, (DX)(AX*4)
+	ADDQ    $0x00000010, AX
+
+l4:
+	CMPQ AX, R8
+	JLE  l3
+
+l2:
+	VBROADCASTSS ceiling+96(FP), Y0
+	VBROADCASTSS wn+100(FP), Y1
+	VBROADCASTSS wt+104(FP), Y2
+	LEAQ         -8(CX), CX
+	JMP          l6
+
+l5:
+	VMOVUPS (BX)(AX*4), Y3
+	VMOVUPS (SI)(AX*4), Y4
+	VMINPS  Y0, Y4, Y4
+	VMULPS  Y4, Y1, Y4
+	VMOVUPS (DI)(AX*4), Y5
+	VMULPS  Y5, Y2, Y5
+	VADDPS  Y5, Y4, Y4
+	VDIVPS  Y4, Y3, Y3
+	VMOVUPS Y3, (DX)(AX*4)
+	ADDQ    $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+112(FP)
+	RET
+
+// func beyondVector(score []float32, energy []float32, trace []float32, slip []float32, floor float32, scale float32, spread float32) int
+// Requires: AVX, AVX512F
+TEXT ·beyondVector(SB), NOSPLIT, $0-120
+	MOVQ         score_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         score_base+0(FP), DX
+	MOVQ         energy_base+24(FP), BX
+	MOVQ         trace_base+48(FP), SI
+	MOVQ         slip_base+72(FP), DI
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	VBROADCASTSS floor+96(FP), Z0
+	VBROADCASTSS scale+100(FP), Z1
+	VBROADCASTSS spread+104(FP), Z2
+	LEAQ         -16(CX), R8
+	JMP          l4
+
+l3:
+	VMOVUPS (DX)(AX*4), Z3
+	VMOVUPS (BX)(AX*4), Z4
+	VMOVUPS (SI)(AX*4), Z5
+	VADDPS  Z0, Z5, Z5
+	VMOVUPS (DI)(AX*4), Z6
+	VMULPS  Z6, Z1, Z6
+	VADDPS  Z2, Z6, Z6
+	VMULPS  Z6, Z5, Z5
+	VDIVPS  Z5, Z4, Z4
+	VMINPS  Z4, Z3, Z3
+	VMOVUPS Z3, (DX)(AX*4)
+	ADDQ    $0x00000010, AX
+
+l4:
+	CMPQ AX, R8
+	JLE  l3
+
+l2:
+	VBROADCASTSS floor+96(FP), Y0
+	VBROADCASTSS scale+100(FP), Y1
+	VBROADCASTSS spread+104(FP), Y2
+	LEAQ         -8(CX), CX
+	JMP          l6
+
+l5:
+	VMOVUPS (DX)(AX*4), Y3
+	VMOVUPS (BX)(AX*4), Y4
+	VMOVUPS (SI)(AX*4), Y5
+	VADDPS  Y0, Y5, Y5
+	VMOVUPS (DI)(AX*4), Y6
+	VMULPS  Y6, Y1, Y6
+	VADDPS  Y2, Y6, Y6
+	VMULPS  Y6, Y5, Y5
+	VDIVPS  Y5, Y4, Y4
+	VMINPS  Y4, Y3, Y3
+	VMOVUPS Y3, (DX)(AX*4)
+	ADDQ    $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+112(FP)
 	RET
 
 // func inlierVector(dst []float32, miss []float32, weight []float32, spread float32) int
@@ -1235,9 +1753,6 @@ l6:
 l1:
 	MOVQ AX, ret+136(FP)
 	RET
-
-DATA bits2b8cbccc<>+0(SB)/4, $0x2b8cbccc
-GLOBL bits2b8cbccc<>(SB), RODATA|NOPTR, $4
 
 DATA bits3c23d70a<>+0(SB)/4, $0x3c23d70a
 GLOBL bits3c23d70a<>(SB), RODATA|NOPTR, $4
@@ -1880,7 +2395,7 @@ l1:
 	RET
 
 // func convolveVector(dst []float32, src []float32, step int, taps []float32) int
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX2, AVX512F
 TEXT ·convolveVector(SB), NOSPLIT, $0-88
 	MOVQ         dst_len+8(FP), CX
 	XORQ         AX, AX
@@ -1965,12 +2480,113 @@ l5:
 
 l3:
 l2:
-	CMPB ·useAVX512+0(SB), $0x00
-	JE   l7
-	LEAQ -96(CX), DI
+	CMPQ SI, $0x04
+	JNE  l7
+	SUBQ $0x04, CX
+	LEAQ -32(CX), DI
 	JMP  l9
 
 l8:
+	LEAQ         (BX)(AX*4), R8
+	MOVQ         taps_base+56(FP), R9
+	MOVQ         taps_len+64(FP), R10
+	VBROADCASTSS bits80000000<>+0(SB), Y0
+	VMOVUPS      (R8), Y1
+	VBROADCASTSS bits80000000<>+0(SB), Y2
+	VMOVUPS      32(R8), Y3
+	VBROADCASTSS bits80000000<>+0(SB), Y4
+	VMOVUPS      64(R8), Y5
+	VBROADCASTSS bits80000000<>+0(SB), Y6
+	VMOVUPS      96(R8), Y7
+
+l10:
+	VBROADCASTSS (R9), Y8
+	VMULPS       Y1, Y8, Y9
+	VADDPS       Y9, Y0, Y0
+	VMULPS       Y3, Y8, Y9
+	VADDPS       Y9, Y2, Y2
+	VMULPS       Y5, Y8, Y9
+	VADDPS       Y9, Y4, Y4
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y8, Y6, Y6
+	DECQ         R10
+	JZ           l11
+	VMOVUPS      16(R8), Y8
+	VMOVUPS      48(R8), Y9
+	VMOVUPS      80(R8), Y10
+	VMOVUPS      112(R8), Y11
+	VBROADCASTSS 4(R9), Y12
+	VPALIGNR     $0x04, Y1, Y8, Y13
+	VMULPS       Y13, Y12, Y13
+	VADDPS       Y13, Y0, Y0
+	VPALIGNR     $0x04, Y3, Y9, Y13
+	VMULPS       Y13, Y12, Y13
+	VADDPS       Y13, Y2, Y2
+	VPALIGNR     $0x04, Y5, Y10, Y13
+	VMULPS       Y13, Y12, Y13
+	VADDPS       Y13, Y4, Y4
+	VPALIGNR     $0x04, Y7, Y11, Y13
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y6, Y6
+	DECQ         R10
+	JZ           l11
+	VBROADCASTSS 8(R9), Y12
+	VPALIGNR     $0x08, Y1, Y8, Y13
+	VMULPS       Y13, Y12, Y13
+	VADDPS       Y13, Y0, Y0
+	VPALIGNR     $0x08, Y3, Y9, Y13
+	VMULPS       Y13, Y12, Y13
+	VADDPS       Y13, Y2, Y2
+	VPALIGNR     $0x08, Y5, Y10, Y13
+	VMULPS       Y13, Y12, Y13
+	VADDPS       Y13, Y4, Y4
+	VPALIGNR     $0x08, Y7, Y11, Y13
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y6, Y6
+	DECQ         R10
+	JZ           l11
+	VBROADCASTSS 12(R9), Y12
+	VPALIGNR     $0x0c, Y1, Y8, Y1
+	VMULPS       Y1, Y12, Y1
+	VADDPS       Y1, Y0, Y0
+	VPALIGNR     $0x0c, Y3, Y9, Y1
+	VMULPS       Y1, Y12, Y1
+	VADDPS       Y1, Y2, Y2
+	VPALIGNR     $0x0c, Y5, Y10, Y1
+	VMULPS       Y1, Y12, Y1
+	VADDPS       Y1, Y4, Y4
+	VPALIGNR     $0x0c, Y7, Y11, Y1
+	VMULPS       Y1, Y12, Y1
+	VADDPS       Y1, Y6, Y6
+	DECQ         R10
+	JZ           l11
+	VMOVAPS      Y8, Y1
+	VMOVAPS      Y9, Y3
+	VMOVAPS      Y10, Y5
+	VMOVAPS      Y11, Y7
+	ADDQ         $0x10, R8
+	ADDQ         $0x10, R9
+	JMP          l10
+
+l11:
+	VMOVUPS Y0, (DX)(AX*4)
+	VMOVUPS Y2, 32(DX)(AX*4)
+	VMOVUPS Y4, 64(DX)(AX*4)
+	VMOVUPS Y6, 96(DX)(AX*4)
+	ADDQ    $0x00000020, AX
+
+l9:
+	CMPQ AX, DI
+	JLE  l8
+	ADDQ $0x04, CX
+
+l7:
+	CMPB ·useAVX512+0(SB), $0x00
+	JE   l12
+	LEAQ -96(CX), DI
+	JMP  l14
+
+l13:
 	VBROADCASTSS bits80000000<>+0(SB), Z0
 	VBROADCASTSS bits80000000<>+0(SB), Z1
 	VBROADCASTSS bits80000000<>+0(SB), Z2
@@ -1981,7 +2597,7 @@ l8:
 	MOVQ         taps_base+56(FP), R9
 	MOVQ         taps_len+64(FP), R10
 
-l10:
+l15:
 	VBROADCASTSS (R9), Z6
 	VMULPS       (R8), Z6, Z7
 	VADDPS       Z7, Z0, Z0
@@ -1998,7 +2614,7 @@ l10:
 	ADDQ         SI, R8
 	ADDQ         $0x04, R9
 	DECQ         R10
-	JNZ          l10
+	JNZ          l15
 	VMOVUPS      Z0, (DX)(AX*4)
 	VMOVUPS      Z1, 64(DX)(AX*4)
 	VMOVUPS      Z2, 128(DX)(AX*4)
@@ -2007,20 +2623,20 @@ l10:
 	VMOVUPS      Z5, 320(DX)(AX*4)
 	ADDQ         $0x00000060, AX
 
-l9:
+l14:
 	CMPQ AX, DI
-	JLE  l8
+	JLE  l13
 	LEAQ -32(CX), DI
-	JMP  l12
+	JMP  l17
 
-l11:
+l16:
 	VBROADCASTSS bits80000000<>+0(SB), Z0
 	VBROADCASTSS bits80000000<>+0(SB), Z1
 	LEAQ         (BX)(AX*4), R8
 	MOVQ         taps_base+56(FP), R9
 	MOVQ         taps_len+64(FP), R10
 
-l13:
+l18:
 	VBROADCASTSS (R9), Z2
 	VMULPS       (R8), Z2, Z3
 	VADDPS       Z3, Z0, Z0
@@ -2029,43 +2645,43 @@ l13:
 	ADDQ         SI, R8
 	ADDQ         $0x04, R9
 	DECQ         R10
-	JNZ          l13
+	JNZ          l18
 	VMOVUPS      Z0, (DX)(AX*4)
 	VMOVUPS      Z1, 64(DX)(AX*4)
 	ADDQ         $0x00000020, AX
 
-l12:
+l17:
 	CMPQ AX, DI
-	JLE  l11
+	JLE  l16
 	LEAQ -16(CX), DI
-	JMP  l15
+	JMP  l20
 
-l14:
+l19:
 	VBROADCASTSS bits80000000<>+0(SB), Z0
 	LEAQ         (BX)(AX*4), R8
 	MOVQ         taps_base+56(FP), R9
 	MOVQ         taps_len+64(FP), R10
 
-l16:
+l21:
 	VBROADCASTSS (R9), Z1
 	VMULPS       (R8), Z1, Z1
 	VADDPS       Z1, Z0, Z0
 	ADDQ         SI, R8
 	ADDQ         $0x04, R9
 	DECQ         R10
-	JNZ          l16
+	JNZ          l21
 	VMOVUPS      Z0, (DX)(AX*4)
 	ADDQ         $0x00000010, AX
 
-l15:
+l20:
 	CMPQ AX, DI
-	JLE  l14
+	JLE  l19
 
-l7:
+l12:
 	LEAQ -48(CX), DI
-	JMP  l18
+	JMP  l23
 
-l17:
+l22:
 	VBROADCASTSS bits80000000<>+0(SB), Y0
 	VBROADCASTSS bits80000000<>+0(SB), Y1
 	VBROADCASTSS bits80000000<>+0(SB), Y2
@@ -2076,7 +2692,7 @@ l17:
 	MOVQ         taps_base+56(FP), R9
 	MOVQ         taps_len+64(FP), R10
 
-l19:
+l24:
 	VBROADCASTSS (R9), Y6
 	VMULPS       (R8), Y6, Y7
 	VADDPS       Y7, Y0, Y0
@@ -2093,7 +2709,7 @@ l19:
 	ADDQ         SI, R8
 	ADDQ         $0x04, R9
 	DECQ         R10
-	JNZ          l19
+	JNZ          l24
 	VMOVUPS      Y0, (DX)(AX*4)
 	VMOVUPS      Y1, 32(DX)(AX*4)
 	VMOVUPS      Y2, 64(DX)(AX*4)
@@ -2102,20 +2718,20 @@ l19:
 	VMOVUPS      Y5, 160(DX)(AX*4)
 	ADDQ         $0x00000030, AX
 
-l18:
+l23:
 	CMPQ AX, DI
-	JLE  l17
+	JLE  l22
 	LEAQ -16(CX), DI
-	JMP  l21
+	JMP  l26
 
-l20:
+l25:
 	VBROADCASTSS bits80000000<>+0(SB), Y0
 	VBROADCASTSS bits80000000<>+0(SB), Y1
 	LEAQ         (BX)(AX*4), R8
 	MOVQ         taps_base+56(FP), R9
 	MOVQ         taps_len+64(FP), R10
 
-l22:
+l27:
 	VBROADCASTSS (R9), Y2
 	VMULPS       (R8), Y2, Y3
 	VADDPS       Y3, Y0, Y0
@@ -2124,37 +2740,37 @@ l22:
 	ADDQ         SI, R8
 	ADDQ         $0x04, R9
 	DECQ         R10
-	JNZ          l22
+	JNZ          l27
 	VMOVUPS      Y0, (DX)(AX*4)
 	VMOVUPS      Y1, 32(DX)(AX*4)
 	ADDQ         $0x00000010, AX
 
-l21:
+l26:
 	CMPQ AX, DI
-	JLE  l20
+	JLE  l25
 	LEAQ -8(CX), CX
-	JMP  l24
+	JMP  l29
 
-l23:
+l28:
 	VBROADCASTSS bits80000000<>+0(SB), Y0
 	LEAQ         (BX)(AX*4), DI
 	MOVQ         taps_base+56(FP), R8
 	MOVQ         taps_len+64(FP), R9
 
-l25:
+l30:
 	VBROADCASTSS (R8), Y1
 	VMULPS       (DI), Y1, Y1
 	VADDPS       Y1, Y0, Y0
 	ADDQ         SI, DI
 	ADDQ         $0x04, R8
 	DECQ         R9
-	JNZ          l25
+	JNZ          l30
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $0x00000008, AX
 
-l24:
+l29:
 	CMPQ AX, CX
-	JLE  l23
+	JLE  l28
 	VZEROUPPER
 
 l1:
@@ -2441,114 +3057,622 @@ l1:
 	MOVQ AX, ret+112(FP)
 	RET
 
-// func warpVector(dst []float32, x []float32, y []float32, src []float32, stride int, maxX float32, maxY float32) int
+// func warpVector(dst []float32, x []float32, u []float32, v []float32, src []float32, stride int, y float32, share float32, maxX float32, maxY float32) int
 // Requires: AVX, AVX2
-TEXT ·warpVector(SB), NOSPLIT, $32-120
-	MOVQ         dst_len+8(FP), CX
-	XORQ         AX, AX
-	CMPB         ·useAVX2+0(SB), $0x00
-	JE           l1
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	MOVQ         y_base+48(FP), SI
-	MOVQ         src_base+72(FP), DI
-	MOVQ         stride+96(FP), R8
-	LEAQ         (DI)(R8*4), R9
-	VMOVQ        R8, X0
-	VBROADCASTSS bits00000000<>+0(SB), Y1
-	VPBROADCASTD X0, Y0
-	VBROADCASTSS maxX+104(FP), Y2
-	VBROADCASTSS maxY+108(FP), Y3
-	LEAQ         -8(CX), CX
-	JMP          l3
+TEXT ·warpVector(SB), NOSPLIT, $384-152
+	MOVQ  dst_len+8(FP), CX
+	XORQ  AX, AX
+	CMPB  ·useAVX2+0(SB), $0x00
+	JE    l1
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  x_base+24(FP), BX
+	MOVQ  u_base+48(FP), SI
+	MOVQ  v_base+72(FP), DI
+	MOVQ  src_base+96(FP), R8
+	MOVQ  stride+120(FP), R9
+	LEAQ  (R8)(R9*4), R10
+	VMOVQ R9, X0
+	LEAQ  -32(CX), R9
+	JMP   l3
 
 l2:
-	VMOVUPS      (BX)(AX*4), Y4
-	VMAXPS       Y1, Y4, Y4
-	VMINPS       Y2, Y4, Y4
-	VCVTTPS2DQ   Y4, Y9
-	VCVTDQ2PS    Y9, Y10
-	VSUBPS       Y10, Y4, Y4
-	VMULPS       Y4, Y4, Y10
-	VSUBPS       Y10, Y4, Y10
-	VBROADCASTSS bits3e800000<>+0(SB), Y11
-	VBROADCASTSS bits3f000000<>+0(SB), Y12
-	VMULPS       Y4, Y12, Y12
-	VSUBPS       Y12, Y11, Y11
-	VMULPS       Y11, Y10, Y10
-	VADDPS       Y10, Y4, Y4
-	VMOVUPS      (SI)(AX*4), Y10
-	VMAXPS       Y1, Y10, Y10
-	VMINPS       Y3, Y10, Y10
-	VCVTTPS2DQ   Y10, Y11
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VBROADCASTSS bits3e800000<>+0(SB), Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y3
+	VPBROADCASTD X0, Y4
+	VBROADCASTSS y+128(FP), Y5
+	VBROADCASTSS share+132(FP), Y6
+	VBROADCASTSS maxX+136(FP), Y7
+	VBROADCASTSS maxY+140(FP), Y8
+	VMULPS       (SI)(AX*4), Y6, Y9
+	VADDPS       (BX)(AX*4), Y9, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y7, Y9, Y9
+	VCVTTPS2DQ   Y9, Y10
+	VCVTDQ2PS    Y10, Y11
+	VSUBPS       Y11, Y9, Y9
+	VMULPS       Y9, Y9, Y11
+	VSUBPS       Y11, Y9, Y11
+	VMULPS       Y9, Y3, Y12
+	VSUBPS       Y12, Y2, Y12
+	VMULPS       Y12, Y11, Y11
+	VADDPS       Y11, Y9, Y9
+	VMOVUPS      Y9, 128(SP)
+	VMULPS       (DI)(AX*4), Y6, Y9
+	VADDPS       Y5, Y9, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y8, Y9, Y9
+	VCVTTPS2DQ   Y9, Y11
 	VCVTDQ2PS    Y11, Y12
-	VSUBPS       Y12, Y10, Y10
-	VMULPS       Y10, Y10, Y12
-	VSUBPS       Y12, Y10, Y12
-	VBROADCASTSS bits3e800000<>+0(SB), Y13
-	VBROADCASTSS bits3f000000<>+0(SB), Y14
-	VMULPS       Y10, Y14, Y14
-	VSUBPS       Y14, Y13, Y13
+	VSUBPS       Y12, Y9, Y9
+	VMULPS       Y9, Y9, Y12
+	VSUBPS       Y12, Y9, Y12
+	VMULPS       Y9, Y3, Y13
+	VSUBPS       Y13, Y2, Y13
 	VMULPS       Y13, Y12, Y12
-	VADDPS       Y12, Y10, Y10
-	VPMULLD      Y0, Y11, Y11
-	VPADDD       Y9, Y11, Y9
+	VADDPS       Y12, Y9, Y9
+	VMOVUPS      Y9, 256(SP)
+	VPMULLD      Y4, Y11, Y9
+	VPADDD       Y10, Y9, Y9
 	VMOVUPS      Y9, (SP)
-	MOVLQZX      (SP), R8
-	VMOVQ        (DI)(R8*4), X5
-	VMOVHPS      (R9)(R8*4), X5, X5
-	MOVLQZX      16(SP), R8
-	VMOVQ        (DI)(R8*4), X6
-	VMOVHPS      (R9)(R8*4), X6, X6
-	VINSERTF128  $0x01, X6, Y5, Y5
-	MOVLQZX      4(SP), R8
-	VMOVQ        (DI)(R8*4), X6
-	VMOVHPS      (R9)(R8*4), X6, X6
-	MOVLQZX      20(SP), R8
-	VMOVQ        (DI)(R8*4), X7
-	VMOVHPS      (R9)(R8*4), X7, X7
-	VINSERTF128  $0x01, X7, Y6, Y6
-	MOVLQZX      8(SP), R8
-	VMOVQ        (DI)(R8*4), X7
-	VMOVHPS      (R9)(R8*4), X7, X7
-	MOVLQZX      24(SP), R8
-	VMOVQ        (DI)(R8*4), X8
-	VMOVHPS      (R9)(R8*4), X8, X8
-	VINSERTF128  $0x01, X8, Y7, Y7
-	MOVLQZX      12(SP), R8
-	VMOVQ        (DI)(R8*4), X8
-	VMOVHPS      (R9)(R8*4), X8, X8
-	MOVLQZX      28(SP), R8
-	VMOVQ        (DI)(R8*4), X9
-	VMOVHPS      (R9)(R8*4), X9, X9
-	VINSERTF128  $0x01, X9, Y8, Y8
-	VUNPCKLPS    Y6, Y5, Y9
-	VUNPCKHPS    Y6, Y5, Y11
-	VUNPCKLPS    Y8, Y7, Y12
-	VUNPCKHPS    Y8, Y7, Y13
-	VUNPCKLPD    Y12, Y9, Y14
-	VUNPCKHPD    Y12, Y9, Y9
-	VUNPCKLPD    Y13, Y11, Y12
-	VUNPCKHPD    Y13, Y11, Y11
-	VSUBPS       Y14, Y9, Y9
-	VMULPS       Y4, Y9, Y9
-	VADDPS       Y9, Y14, Y9
-	VSUBPS       Y12, Y11, Y11
-	VMULPS       Y4, Y11, Y4
-	VADDPS       Y4, Y12, Y4
-	VSUBPS       Y9, Y4, Y4
-	VMULPS       Y10, Y4, Y4
-	VADDPS       Y4, Y9, Y4
-	VMOVUPS      Y4, (DX)(AX*4)
-	ADDQ         $0x00000008, AX
+	VMULPS       32(SI)(AX*4), Y6, Y9
+	VADDPS       32(BX)(AX*4), Y9, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y7, Y9, Y9
+	VCVTTPS2DQ   Y9, Y10
+	VCVTDQ2PS    Y10, Y11
+	VSUBPS       Y11, Y9, Y9
+	VMULPS       Y9, Y9, Y11
+	VSUBPS       Y11, Y9, Y11
+	VMULPS       Y9, Y3, Y12
+	VSUBPS       Y12, Y2, Y12
+	VMULPS       Y12, Y11, Y11
+	VADDPS       Y11, Y9, Y9
+	VMOVUPS      Y9, 160(SP)
+	VMULPS       32(DI)(AX*4), Y6, Y9
+	VADDPS       Y5, Y9, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y8, Y9, Y9
+	VCVTTPS2DQ   Y9, Y11
+	VCVTDQ2PS    Y11, Y12
+	VSUBPS       Y12, Y9, Y9
+	VMULPS       Y9, Y9, Y12
+	VSUBPS       Y12, Y9, Y12
+	VMULPS       Y9, Y3, Y13
+	VSUBPS       Y13, Y2, Y13
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y9, Y9
+	VMOVUPS      Y9, 288(SP)
+	VPMULLD      Y4, Y11, Y9
+	VPADDD       Y10, Y9, Y9
+	VMOVUPS      Y9, 32(SP)
+	VMULPS       64(SI)(AX*4), Y6, Y9
+	VADDPS       64(BX)(AX*4), Y9, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y7, Y9, Y9
+	VCVTTPS2DQ   Y9, Y10
+	VCVTDQ2PS    Y10, Y11
+	VSUBPS       Y11, Y9, Y9
+	VMULPS       Y9, Y9, Y11
+	VSUBPS       Y11, Y9, Y11
+	VMULPS       Y9, Y3, Y12
+	VSUBPS       Y12, Y2, Y12
+	VMULPS       Y12, Y11, Y11
+	VADDPS       Y11, Y9, Y9
+	VMOVUPS      Y9, 192(SP)
+	VMULPS       64(DI)(AX*4), Y6, Y9
+	VADDPS       Y5, Y9, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y8, Y9, Y9
+	VCVTTPS2DQ   Y9, Y11
+	VCVTDQ2PS    Y11, Y12
+	VSUBPS       Y12, Y9, Y9
+	VMULPS       Y9, Y9, Y12
+	VSUBPS       Y12, Y9, Y12
+	VMULPS       Y9, Y3, Y13
+	VSUBPS       Y13, Y2, Y13
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y9, Y9
+	VMOVUPS      Y9, 320(SP)
+	VPMULLD      Y4, Y11, Y9
+	VPADDD       Y10, Y9, Y9
+	VMOVUPS      Y9, 64(SP)
+	VMULPS       96(SI)(AX*4), Y6, Y9
+	VADDPS       96(BX)(AX*4), Y9, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y7, Y9, Y7
+	VCVTTPS2DQ   Y7, Y9
+	VCVTDQ2PS    Y9, Y10
+	VSUBPS       Y10, Y7, Y7
+	VMULPS       Y7, Y7, Y10
+	VSUBPS       Y10, Y7, Y10
+	VMULPS       Y7, Y3, Y11
+	VSUBPS       Y11, Y2, Y11
+	VMULPS       Y11, Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VMOVUPS      Y7, 224(SP)
+	VMULPS       96(DI)(AX*4), Y6, Y6
+	VADDPS       Y5, Y6, Y5
+	VMAXPS       Y1, Y5, Y1
+	VMINPS       Y8, Y1, Y1
+	VCVTTPS2DQ   Y1, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y1, Y1
+	VMULPS       Y1, Y1, Y6
+	VSUBPS       Y6, Y1, Y6
+	VMULPS       Y1, Y3, Y3
+	VSUBPS       Y3, Y2, Y2
+	VMULPS       Y2, Y6, Y2
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      Y1, 352(SP)
+	VPMULLD      Y4, Y5, Y1
+	VPADDD       Y9, Y1, Y1
+	VMOVUPS      Y1, 96(SP)
+	MOVLQZX      (SP), R11
+	VBROADCASTSD (R8)(R11*4), Y1
+	VMOVHPS      (R10)(R11*4), X1, X1
+	MOVLQZX      16(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y2
+	VMOVHPS      (R10)(R11*4), X2, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	MOVLQZX      4(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y2
+	VMOVHPS      (R10)(R11*4), X2, X2
+	MOVLQZX      20(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y3
+	VMOVHPS      (R10)(R11*4), X3, X3
+	VINSERTF128  $0x01, X3, Y2, Y2
+	MOVLQZX      8(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y3
+	VMOVHPS      (R10)(R11*4), X3, X3
+	MOVLQZX      24(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y4
+	VMOVHPS      (R10)(R11*4), X4, X4
+	VINSERTF128  $0x01, X4, Y3, Y3
+	MOVLQZX      12(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y4
+	VMOVHPS      (R10)(R11*4), X4, X4
+	MOVLQZX      28(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y5
+	VMOVHPS      (R10)(R11*4), X5, X5
+	VINSERTF128  $0x01, X5, Y4, Y4
+	VUNPCKLPS    Y2, Y1, Y5
+	VUNPCKHPS    Y2, Y1, Y1
+	VUNPCKLPS    Y4, Y3, Y2
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPD    Y2, Y5, Y4
+	VUNPCKHPD    Y2, Y5, Y2
+	VUNPCKLPD    Y3, Y1, Y5
+	VUNPCKHPD    Y3, Y1, Y1
+	VMOVUPS      128(SP), Y3
+	VSUBPS       Y4, Y2, Y2
+	VMULPS       Y3, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VSUBPS       Y5, Y1, Y1
+	VMULPS       Y3, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       256(SP), Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (DX)(AX*4)
+	MOVLQZX      32(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y1
+	VMOVHPS      (R10)(R11*4), X1, X1
+	MOVLQZX      48(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y2
+	VMOVHPS      (R10)(R11*4), X2, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	MOVLQZX      36(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y2
+	VMOVHPS      (R10)(R11*4), X2, X2
+	MOVLQZX      52(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y3
+	VMOVHPS      (R10)(R11*4), X3, X3
+	VINSERTF128  $0x01, X3, Y2, Y2
+	MOVLQZX      40(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y3
+	VMOVHPS      (R10)(R11*4), X3, X3
+	MOVLQZX      56(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y4
+	VMOVHPS      (R10)(R11*4), X4, X4
+	VINSERTF128  $0x01, X4, Y3, Y3
+	MOVLQZX      44(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y4
+	VMOVHPS      (R10)(R11*4), X4, X4
+	MOVLQZX      60(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y5
+	VMOVHPS      (R10)(R11*4), X5, X5
+	VINSERTF128  $0x01, X5, Y4, Y4
+	VUNPCKLPS    Y2, Y1, Y5
+	VUNPCKHPS    Y2, Y1, Y1
+	VUNPCKLPS    Y4, Y3, Y2
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPD    Y2, Y5, Y4
+	VUNPCKHPD    Y2, Y5, Y2
+	VUNPCKLPD    Y3, Y1, Y5
+	VUNPCKHPD    Y3, Y1, Y1
+	VMOVUPS      160(SP), Y3
+	VSUBPS       Y4, Y2, Y2
+	VMULPS       Y3, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VSUBPS       Y5, Y1, Y1
+	VMULPS       Y3, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       288(SP), Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, 32(DX)(AX*4)
+	MOVLQZX      64(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y1
+	VMOVHPS      (R10)(R11*4), X1, X1
+	MOVLQZX      80(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y2
+	VMOVHPS      (R10)(R11*4), X2, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	MOVLQZX      68(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y2
+	VMOVHPS      (R10)(R11*4), X2, X2
+	MOVLQZX      84(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y3
+	VMOVHPS      (R10)(R11*4), X3, X3
+	VINSERTF128  $0x01, X3, Y2, Y2
+	MOVLQZX      72(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y3
+	VMOVHPS      (R10)(R11*4), X3, X3
+	MOVLQZX      88(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y4
+	VMOVHPS      (R10)(R11*4), X4, X4
+	VINSERTF128  $0x01, X4, Y3, Y3
+	MOVLQZX      76(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y4
+	VMOVHPS      (R10)(R11*4), X4, X4
+	MOVLQZX      92(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y5
+	VMOVHPS      (R10)(R11*4), X5, X5
+	VINSERTF128  $0x01, X5, Y4, Y4
+	VUNPCKLPS    Y2, Y1, Y5
+	VUNPCKHPS    Y2, Y1, Y1
+	VUNPCKLPS    Y4, Y3, Y2
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPD    Y2, Y5, Y4
+	VUNPCKHPD    Y2, Y5, Y2
+	VUNPCKLPD    Y3, Y1, Y5
+	VUNPCKHPD    Y3, Y1, Y1
+	VMOVUPS      192(SP), Y3
+	VSUBPS       Y4, Y2, Y2
+	VMULPS       Y3, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VSUBPS       Y5, Y1, Y1
+	VMULPS       Y3, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       320(SP), Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, 64(DX)(AX*4)
+	MOVLQZX      96(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y1
+	VMOVHPS      (R10)(R11*4), X1, X1
+	MOVLQZX      112(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y2
+	VMOVHPS      (R10)(R11*4), X2, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	MOVLQZX      100(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y2
+	VMOVHPS      (R10)(R11*4), X2, X2
+	MOVLQZX      116(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y3
+	VMOVHPS      (R10)(R11*4), X3, X3
+	VINSERTF128  $0x01, X3, Y2, Y2
+	MOVLQZX      104(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y3
+	VMOVHPS      (R10)(R11*4), X3, X3
+	MOVLQZX      120(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y4
+	VMOVHPS      (R10)(R11*4), X4, X4
+	VINSERTF128  $0x01, X4, Y3, Y3
+	MOVLQZX      108(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y4
+	VMOVHPS      (R10)(R11*4), X4, X4
+	MOVLQZX      124(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y5
+	VMOVHPS      (R10)(R11*4), X5, X5
+	VINSERTF128  $0x01, X5, Y4, Y4
+	VUNPCKLPS    Y2, Y1, Y5
+	VUNPCKHPS    Y2, Y1, Y1
+	VUNPCKLPS    Y4, Y3, Y2
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPD    Y2, Y5, Y4
+	VUNPCKHPD    Y2, Y5, Y2
+	VUNPCKLPD    Y3, Y1, Y5
+	VUNPCKHPD    Y3, Y1, Y1
+	VMOVUPS      224(SP), Y3
+	VSUBPS       Y4, Y2, Y2
+	VMULPS       Y3, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VSUBPS       Y5, Y1, Y1
+	VMULPS       Y3, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       352(SP), Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, 96(DX)(AX*4)
+	ADDQ         $0x00000020, AX
 
 l3:
-	CMPQ AX, CX
+	CMPQ AX, R9
 	JLE  l2
+	LEAQ -16(CX), R9
+	JMP  l5
+
+l4:
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VBROADCASTSS bits3e800000<>+0(SB), Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y3
+	VPBROADCASTD X0, Y4
+	VBROADCASTSS y+128(FP), Y5
+	VBROADCASTSS share+132(FP), Y6
+	VBROADCASTSS maxX+136(FP), Y7
+	VBROADCASTSS maxY+140(FP), Y8
+	VMULPS       (SI)(AX*4), Y6, Y9
+	VADDPS       (BX)(AX*4), Y9, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y7, Y9, Y9
+	VCVTTPS2DQ   Y9, Y10
+	VCVTDQ2PS    Y10, Y11
+	VSUBPS       Y11, Y9, Y9
+	VMULPS       Y9, Y9, Y11
+	VSUBPS       Y11, Y9, Y11
+	VMULPS       Y9, Y3, Y12
+	VSUBPS       Y12, Y2, Y12
+	VMULPS       Y12, Y11, Y11
+	VADDPS       Y11, Y9, Y9
+	VMOVUPS      Y9, 128(SP)
+	VMULPS       (DI)(AX*4), Y6, Y9
+	VADDPS       Y5, Y9, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y8, Y9, Y9
+	VCVTTPS2DQ   Y9, Y11
+	VCVTDQ2PS    Y11, Y12
+	VSUBPS       Y12, Y9, Y9
+	VMULPS       Y9, Y9, Y12
+	VSUBPS       Y12, Y9, Y12
+	VMULPS       Y9, Y3, Y13
+	VSUBPS       Y13, Y2, Y13
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y9, Y9
+	VMOVUPS      Y9, 256(SP)
+	VPMULLD      Y4, Y11, Y9
+	VPADDD       Y10, Y9, Y9
+	VMOVUPS      Y9, (SP)
+	VMULPS       32(SI)(AX*4), Y6, Y9
+	VADDPS       32(BX)(AX*4), Y9, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y7, Y9, Y7
+	VCVTTPS2DQ   Y7, Y9
+	VCVTDQ2PS    Y9, Y10
+	VSUBPS       Y10, Y7, Y7
+	VMULPS       Y7, Y7, Y10
+	VSUBPS       Y10, Y7, Y10
+	VMULPS       Y7, Y3, Y11
+	VSUBPS       Y11, Y2, Y11
+	VMULPS       Y11, Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VMOVUPS      Y7, 160(SP)
+	VMULPS       32(DI)(AX*4), Y6, Y6
+	VADDPS       Y5, Y6, Y5
+	VMAXPS       Y1, Y5, Y1
+	VMINPS       Y8, Y1, Y1
+	VCVTTPS2DQ   Y1, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y1, Y1
+	VMULPS       Y1, Y1, Y6
+	VSUBPS       Y6, Y1, Y6
+	VMULPS       Y1, Y3, Y3
+	VSUBPS       Y3, Y2, Y2
+	VMULPS       Y2, Y6, Y2
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      Y1, 288(SP)
+	VPMULLD      Y4, Y5, Y1
+	VPADDD       Y9, Y1, Y1
+	VMOVUPS      Y1, 32(SP)
+	MOVLQZX      (SP), R11
+	VBROADCASTSD (R8)(R11*4), Y1
+	VMOVHPS      (R10)(R11*4), X1, X1
+	MOVLQZX      16(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y2
+	VMOVHPS      (R10)(R11*4), X2, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	MOVLQZX      4(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y2
+	VMOVHPS      (R10)(R11*4), X2, X2
+	MOVLQZX      20(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y3
+	VMOVHPS      (R10)(R11*4), X3, X3
+	VINSERTF128  $0x01, X3, Y2, Y2
+	MOVLQZX      8(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y3
+	VMOVHPS      (R10)(R11*4), X3, X3
+	MOVLQZX      24(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y4
+	VMOVHPS      (R10)(R11*4), X4, X4
+	VINSERTF128  $0x01, X4, Y3, Y3
+	MOVLQZX      12(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y4
+	VMOVHPS      (R10)(R11*4), X4, X4
+	MOVLQZX      28(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y5
+	VMOVHPS      (R10)(R11*4), X5, X5
+	VINSERTF128  $0x01, X5, Y4, Y4
+	VUNPCKLPS    Y2, Y1, Y5
+	VUNPCKHPS    Y2, Y1, Y1
+	VUNPCKLPS    Y4, Y3, Y2
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPD    Y2, Y5, Y4
+	VUNPCKHPD    Y2, Y5, Y2
+	VUNPCKLPD    Y3, Y1, Y5
+	VUNPCKHPD    Y3, Y1, Y1
+	VMOVUPS      128(SP), Y3
+	VSUBPS       Y4, Y2, Y2
+	VMULPS       Y3, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VSUBPS       Y5, Y1, Y1
+	VMULPS       Y3, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       256(SP), Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (DX)(AX*4)
+	MOVLQZX      32(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y1
+	VMOVHPS      (R10)(R11*4), X1, X1
+	MOVLQZX      48(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y2
+	VMOVHPS      (R10)(R11*4), X2, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	MOVLQZX      36(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y2
+	VMOVHPS      (R10)(R11*4), X2, X2
+	MOVLQZX      52(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y3
+	VMOVHPS      (R10)(R11*4), X3, X3
+	VINSERTF128  $0x01, X3, Y2, Y2
+	MOVLQZX      40(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y3
+	VMOVHPS      (R10)(R11*4), X3, X3
+	MOVLQZX      56(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y4
+	VMOVHPS      (R10)(R11*4), X4, X4
+	VINSERTF128  $0x01, X4, Y3, Y3
+	MOVLQZX      44(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y4
+	VMOVHPS      (R10)(R11*4), X4, X4
+	MOVLQZX      60(SP), R11
+	VBROADCASTSD (R8)(R11*4), Y5
+	VMOVHPS      (R10)(R11*4), X5, X5
+	VINSERTF128  $0x01, X5, Y4, Y4
+	VUNPCKLPS    Y2, Y1, Y5
+	VUNPCKHPS    Y2, Y1, Y1
+	VUNPCKLPS    Y4, Y3, Y2
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPD    Y2, Y5, Y4
+	VUNPCKHPD    Y2, Y5, Y2
+	VUNPCKLPD    Y3, Y1, Y5
+	VUNPCKHPD    Y3, Y1, Y1
+	VMOVUPS      160(SP), Y3
+	VSUBPS       Y4, Y2, Y2
+	VMULPS       Y3, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VSUBPS       Y5, Y1, Y1
+	VMULPS       Y3, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       288(SP), Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, 32(DX)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l5:
+	CMPQ AX, R9
+	JLE  l4
+	LEAQ -8(CX), CX
+	JMP  l7
+
+l6:
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VBROADCASTSS bits3e800000<>+0(SB), Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y3
+	VPBROADCASTD X0, Y4
+	VBROADCASTSS y+128(FP), Y5
+	VBROADCASTSS share+132(FP), Y6
+	VBROADCASTSS maxX+136(FP), Y7
+	VBROADCASTSS maxY+140(FP), Y8
+	VMULPS       (SI)(AX*4), Y6, Y9
+	VADDPS       (BX)(AX*4), Y9, Y9
+	VMAXPS       Y1, Y9, Y9
+	VMINPS       Y7, Y9, Y7
+	VCVTTPS2DQ   Y7, Y9
+	VCVTDQ2PS    Y9, Y10
+	VSUBPS       Y10, Y7, Y7
+	VMULPS       Y7, Y7, Y10
+	VSUBPS       Y10, Y7, Y10
+	VMULPS       Y7, Y3, Y11
+	VSUBPS       Y11, Y2, Y11
+	VMULPS       Y11, Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VMOVUPS      Y7, 128(SP)
+	VMULPS       (DI)(AX*4), Y6, Y6
+	VADDPS       Y5, Y6, Y5
+	VMAXPS       Y1, Y5, Y1
+	VMINPS       Y8, Y1, Y1
+	VCVTTPS2DQ   Y1, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y1, Y1
+	VMULPS       Y1, Y1, Y6
+	VSUBPS       Y6, Y1, Y6
+	VMULPS       Y1, Y3, Y3
+	VSUBPS       Y3, Y2, Y2
+	VMULPS       Y2, Y6, Y2
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      Y1, 256(SP)
+	VPMULLD      Y4, Y5, Y1
+	VPADDD       Y9, Y1, Y1
+	VMOVUPS      Y1, (SP)
+	MOVLQZX      (SP), R9
+	VBROADCASTSD (R8)(R9*4), Y1
+	VMOVHPS      (R10)(R9*4), X1, X1
+	MOVLQZX      16(SP), R9
+	VBROADCASTSD (R8)(R9*4), Y2
+	VMOVHPS      (R10)(R9*4), X2, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	MOVLQZX      4(SP), R9
+	VBROADCASTSD (R8)(R9*4), Y2
+	VMOVHPS      (R10)(R9*4), X2, X2
+	MOVLQZX      20(SP), R9
+	VBROADCASTSD (R8)(R9*4), Y3
+	VMOVHPS      (R10)(R9*4), X3, X3
+	VINSERTF128  $0x01, X3, Y2, Y2
+	MOVLQZX      8(SP), R9
+	VBROADCASTSD (R8)(R9*4), Y3
+	VMOVHPS      (R10)(R9*4), X3, X3
+	MOVLQZX      24(SP), R9
+	VBROADCASTSD (R8)(R9*4), Y4
+	VMOVHPS      (R10)(R9*4), X4, X4
+	VINSERTF128  $0x01, X4, Y3, Y3
+	MOVLQZX      12(SP), R9
+	VBROADCASTSD (R8)(R9*4), Y4
+	VMOVHPS      (R10)(R9*4), X4, X4
+	MOVLQZX      28(SP), R9
+	VBROADCASTSD (R8)(R9*4), Y5
+	VMOVHPS      (R10)(R9*4), X5, X5
+	VINSERTF128  $0x01, X5, Y4, Y4
+	VUNPCKLPS    Y2, Y1, Y5
+	VUNPCKHPS    Y2, Y1, Y1
+	VUNPCKLPS    Y4, Y3, Y2
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPD    Y2, Y5, Y4
+	VUNPCKHPD    Y2, Y5, Y2
+	VUNPCKLPD    Y3, Y1, Y5
+	VUNPCKHPD    Y3, Y1, Y1
+	VMOVUPS      128(SP), Y3
+	VSUBPS       Y4, Y2, Y2
+	VMULPS       Y3, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VSUBPS       Y5, Y1, Y1
+	VMULPS       Y3, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       256(SP), Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+l7:
+	CMPQ AX, CX
+	JLE  l6
 	VZEROUPPER
 
 l1:
-	MOVQ AX, ret+112(FP)
+	MOVQ AX, ret+144(FP)
 	RET
 
 // func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int

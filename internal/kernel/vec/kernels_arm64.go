@@ -8,6 +8,12 @@ package vec
 func combineVector(dst, a, b []float32, wa, wb float32) int
 
 //go:noescape
+func sumAndDifferenceVector(sum, difference, a, b []float32) int
+
+//go:noescape
+func mulAddVector(dst, a, b, c []float32) int
+
+//go:noescape
 func affineVector(dst, a []float32, scale, offset float32) int
 
 //go:noescape
@@ -44,16 +50,34 @@ func lengthVector(dst, x, y []float32) int
 func squaredDifferenceVector(dst, a, b []float32) int
 
 //go:noescape
-func solveVector(u, v, ownU, ownV, xx, xy, yy, r, p, q []float32, pull float32) int
+func constrainVector(drop, r, gx, gy, u, v, remaining, alias []float32, damping float32) int
+
+//go:noescape
+func outerVector(xx, xy, yy, p, q, gx, gy, drop []float32) int
+
+//go:noescape
+func solveVector(u, v, ownU, ownV, xx, xy, yy, damping, p, q []float32, floor, pull float32) int
 
 //go:noescape
 func misfitVector(dst, gx, gy, u, v, drop []float32) int
 
 //go:noescape
-func energyVector(dst, u, v, xx, xy, yy []float32) int
+func energyVector(dst, u, v, xx, xy, yy []float32, grain float32) int
 
 //go:noescape
 func accumulateVector(sumU, sumV, u, v, energy, bar []float32, keep, limit float32) int
+
+//go:noescape
+func evidenceVector(score, energy, noise, expected, bar []float32, limit float32) int
+
+//go:noescape
+func renewVector(dst, a []float32, keep, gain float32) int
+
+//go:noescape
+func excessVector(dst, energy, noise, trace []float32, ceiling, wn, wt float32) int
+
+//go:noescape
+func beyondVector(score, energy, trace, slip []float32, floor, scale, spread float32) int
 
 //go:noescape
 func inlierVector(dst, miss, weight []float32, spread float32) int
@@ -95,7 +119,7 @@ func mixRowsVector(dst, src []float32, stride int, index []int32, fraction []flo
 func stretchVector(dst, src []float32, rows, srcStride int, index []int32, fraction []float32) int
 
 //go:noescape
-func warpVector(dst, x, y, src []float32, stride int, maxX, maxY float32) int
+func warpVector(dst, x, u, v, src []float32, stride int, y, share, maxX, maxY float32) int
 
 //go:noescape
 func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int

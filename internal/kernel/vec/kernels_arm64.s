@@ -36,6 +36,66 @@ l1test:
 end:
 	RET
 
+// func sumAndDifferenceVector(sum, difference, a, b []float32) int
+TEXT ·sumAndDifferenceVector(SB), NOSPLIT, $0-104
+	MOVD ZR, ret+96(FP)
+	MOVBU ·useNEON(SB), R0
+	CBZ R0, end
+	MOVD ZR, R0
+	MOVD sum_len+8(FP), R1
+	MOVD sum_base+0(FP), R3
+	MOVD difference_base+24(FP), R4
+	MOVD a_base+48(FP), R5
+	MOVD b_base+72(FP), R6
+	SUB $4, R1, R7
+	JMP l1test
+l1:
+	LSL $2, R0, R2
+	WORD $0x3ce268a0 // ldr q0, [x5, x2]
+	WORD $0x3ce268c1 // ldr q1, [x6, x2]
+	WORD $0x4e21d402 // fadd v2, v0, v1
+	WORD $0x3ce268a0 // ldr q0, [x5, x2]
+	WORD $0x3ce268c1 // ldr q1, [x6, x2]
+	WORD $0x4ea1d403 // fsub v3, v0, v1
+	WORD $0x3ca26862 // str q2, [x3, x2]
+	WORD $0x3ca26883 // str q3, [x4, x2]
+	ADD $4, R0
+l1test:
+	CMP R7, R0
+	BLE l1
+	MOVD R0, ret+96(FP)
+end:
+	RET
+
+// func mulAddVector(dst, a, b, c []float32) int
+TEXT ·mulAddVector(SB), NOSPLIT, $0-104
+	MOVD ZR, ret+96(FP)
+	MOVBU ·useNEON(SB), R0
+	CBZ R0, end
+	MOVD ZR, R0
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R3
+	MOVD a_base+24(FP), R4
+	MOVD b_base+48(FP), R5
+	MOVD c_base+72(FP), R6
+	SUB $4, R1, R7
+	JMP l1test
+l1:
+	LSL $2, R0, R2
+	WORD $0x3ce26880 // ldr q0, [x4, x2]
+	WORD $0x3ce268a1 // ldr q1, [x5, x2]
+	WORD $0x6e21dc02 // fmul v2, v0, v1
+	WORD $0x3ce268c0 // ldr q0, [x6, x2]
+	WORD $0x4e20d441 // fadd v1, v2, v0
+	WORD $0x3ca26861 // str q1, [x3, x2]
+	ADD $4, R0
+l1test:
+	CMP R7, R0
+	BLE l1
+	MOVD R0, ret+96(FP)
+end:
+	RET
+
 // func affineVector(dst, a []float32, scale, offset float32) int
 TEXT ·affineVector(SB), NOSPLIT, $0-64
 	MOVD ZR, ret+56(FP)
@@ -395,17 +455,108 @@ l1test:
 end:
 	RET
 
-// func solveVector(u, v, ownU, ownV, xx, xy, yy, r, p, q []float32, pull float32) int
+// func constrainVector(drop, r, gx, gy, u, v, remaining, alias []float32, damping float32) int
+TEXT ·constrainVector(SB), NOSPLIT, $0-208
+	MOVD ZR, ret+200(FP)
+	MOVBU ·useNEON(SB), R0
+	CBZ R0, end
+	MOVWU damping+192(FP), R0
+	VDUP R0, V31.S4
+	MOVD $0x40000000, R0
+	VDUP R0, V30.S4
+	MOVD ZR, R0
+	MOVD drop_len+8(FP), R1
+	MOVD drop_base+0(FP), R3
+	MOVD r_base+24(FP), R4
+	MOVD gx_base+48(FP), R5
+	MOVD gy_base+72(FP), R6
+	MOVD u_base+96(FP), R7
+	MOVD v_base+120(FP), R8
+	MOVD remaining_base+144(FP), R9
+	MOVD alias_base+168(FP), R10
+	SUB $4, R1, R11
+	JMP l1test
+l1:
+	LSL $2, R0, R2
+	WORD $0x3ce26920 // ldr q0, [x9, x2]
+	WORD $0x3ce268a1 // ldr q1, [x5, x2]
+	WORD $0x3ce268e2 // ldr q2, [x7, x2]
+	WORD $0x6e22dc23 // fmul v3, v1, v2
+	WORD $0x3ce268c1 // ldr q1, [x6, x2]
+	WORD $0x3ce26902 // ldr q2, [x8, x2]
+	WORD $0x6e22dc24 // fmul v4, v1, v2
+	WORD $0x4e24d461 // fadd v1, v3, v4
+	WORD $0x6e21dfc2 // fmul v2, v30, v1
+	WORD $0x4e22d401 // fadd v1, v0, v2
+	WORD $0x3ca26861 // str q1, [x3, x2]
+	WORD $0x3ce26941 // ldr q1, [x10, x2]
+	WORD $0x3ce26942 // ldr q2, [x10, x2]
+	WORD $0x6e22dc23 // fmul v3, v1, v2
+	WORD $0x6e20dc01 // fmul v1, v0, v0
+	WORD $0x6e21dfe0 // fmul v0, v31, v1
+	WORD $0x4e20d461 // fadd v1, v3, v0
+	WORD $0x3ca26881 // str q1, [x4, x2]
+	ADD $4, R0
+l1test:
+	CMP R11, R0
+	BLE l1
+	MOVD R0, ret+200(FP)
+end:
+	RET
+
+// func outerVector(xx, xy, yy, p, q, gx, gy, drop []float32) int
+TEXT ·outerVector(SB), NOSPLIT, $0-200
+	MOVD ZR, ret+192(FP)
+	MOVBU ·useNEON(SB), R0
+	CBZ R0, end
+	MOVD ZR, R0
+	MOVD xx_len+8(FP), R1
+	MOVD xx_base+0(FP), R3
+	MOVD xy_base+24(FP), R4
+	MOVD yy_base+48(FP), R5
+	MOVD p_base+72(FP), R6
+	MOVD q_base+96(FP), R7
+	MOVD gx_base+120(FP), R8
+	MOVD gy_base+144(FP), R9
+	MOVD drop_base+168(FP), R10
+	SUB $4, R1, R11
+	JMP l1test
+l1:
+	LSL $2, R0, R2
+	WORD $0x3ce26900 // ldr q0, [x8, x2]
+	WORD $0x3ce26921 // ldr q1, [x9, x2]
+	WORD $0x3ce26942 // ldr q2, [x10, x2]
+	WORD $0x6e20dc03 // fmul v3, v0, v0
+	WORD $0x6e21dc04 // fmul v4, v0, v1
+	WORD $0x6e21dc25 // fmul v5, v1, v1
+	WORD $0x6e22dc06 // fmul v6, v0, v2
+	WORD $0x6e22dc20 // fmul v0, v1, v2
+	WORD $0x3ca26863 // str q3, [x3, x2]
+	WORD $0x3ca26884 // str q4, [x4, x2]
+	WORD $0x3ca268a5 // str q5, [x5, x2]
+	WORD $0x3ca268c6 // str q6, [x6, x2]
+	WORD $0x3ca268e0 // str q0, [x7, x2]
+	ADD $4, R0
+l1test:
+	CMP R11, R0
+	BLE l1
+	MOVD R0, ret+192(FP)
+end:
+	RET
+
+// func solveVector(u, v, ownU, ownV, xx, xy, yy, damping, p, q []float32, floor, pull float32) int
 TEXT ·solveVector(SB), NOSPLIT, $0-256
 	MOVD ZR, ret+248(FP)
 	MOVBU ·useNEON(SB), R0
 	CBZ R0, end
-	MOVWU pull+240(FP), R0
+	MOVWU floor+240(FP), R0
 	VDUP R0, V31.S4
-	MOVD $0x3f800000, R0
+	MOVWU pull+244(FP), R0
 	VDUP R0, V30.S4
-	MOVD $0x3f000000, R0
+	MOVD $0x3f800000, R0
 	VDUP R0, V29.S4
+	MOVD $0x3f000000, R0
+	VDUP R0, V28.S4
 	MOVD ZR, R0
 	MOVD u_len+8(FP), R1
 	MOVD u_base+0(FP), R3
@@ -415,60 +566,57 @@ TEXT ·solveVector(SB), NOSPLIT, $0-256
 	MOVD xx_base+96(FP), R7
 	MOVD xy_base+120(FP), R8
 	MOVD yy_base+144(FP), R9
-	MOVD r_base+168(FP), R10
+	MOVD damping_base+168(FP), R10
 	MOVD p_base+192(FP), R11
 	MOVD q_base+216(FP), R12
 	SUB $4, R1, R13
 	JMP l1test
 l1:
 	LSL $2, R0, R2
+	WORD $0x3ce26940 // ldr q0, [x10, x2]
+	WORD $0x4e3fd401 // fadd v1, v0, v31
 	WORD $0x3ce268e0 // ldr q0, [x7, x2]
-	WORD $0x3ce26941 // ldr q1, [x10, x2]
 	WORD $0x4e21d402 // fadd v2, v0, v1
 	WORD $0x3ce26900 // ldr q0, [x8, x2]
-	WORD $0x3ce26921 // ldr q1, [x9, x2]
-	WORD $0x3ce26943 // ldr q3, [x10, x2]
-	WORD $0x4e23d424 // fadd v4, v1, v3
-	WORD $0x6e24dc41 // fmul v1, v2, v4
-	WORD $0x6e20dc03 // fmul v3, v0, v0
-	WORD $0x4ea3d425 // fsub v5, v1, v3
-	WORD $0x3ce26941 // ldr q1, [x10, x2]
-	WORD $0x6e21dfa3 // fmul v3, v29, v1
-	WORD $0x4e24d441 // fadd v1, v2, v4
-	WORD $0x6e21dc66 // fmul v6, v3, v1
-	WORD $0x4e26f4a1 // fmax v1, v5, v6
-	WORD $0x6e21ffc3 // fdiv v3, v30, v1
-	WORD $0x3ce26961 // ldr q1, [x11, x2]
-	WORD $0x3ce26985 // ldr q5, [x12, x2]
-	WORD $0x6e21dc86 // fmul v6, v4, v1
-	WORD $0x6e25dc07 // fmul v7, v0, v5
-	WORD $0x4ea7d4c8 // fsub v8, v6, v7
-	WORD $0x6e23dd06 // fmul v6, v8, v3
-	WORD $0x6e25dc47 // fmul v7, v2, v5
-	WORD $0x6e21dc08 // fmul v8, v0, v1
+	WORD $0x3ce26923 // ldr q3, [x9, x2]
+	WORD $0x4e21d464 // fadd v4, v3, v1
+	WORD $0x6e24dc43 // fmul v3, v2, v4
+	WORD $0x6e20dc05 // fmul v5, v0, v0
+	WORD $0x4ea5d466 // fsub v6, v3, v5
+	WORD $0x6e21df83 // fmul v3, v28, v1
+	WORD $0x4e24d445 // fadd v5, v2, v4
+	WORD $0x6e25dc67 // fmul v7, v3, v5
+	WORD $0x4e27f4c3 // fmax v3, v6, v7
+	WORD $0x6e23ffa5 // fdiv v5, v29, v3
+	WORD $0x3ce26963 // ldr q3, [x11, x2]
+	WORD $0x3ce26986 // ldr q6, [x12, x2]
+	WORD $0x6e23dc87 // fmul v7, v4, v3
+	WORD $0x6e26dc08 // fmul v8, v0, v6
 	WORD $0x4ea8d4e9 // fsub v9, v7, v8
-	WORD $0x6e23dd27 // fmul v7, v9, v3
-	WORD $0x3ca268a6 // str q6, [x5, x2]
-	WORD $0x3ca268c7 // str q7, [x6, x2]
-	WORD $0x3ce26946 // ldr q6, [x10, x2]
-	WORD $0x6e26dfe7 // fmul v7, v31, v6
-	WORD $0x3ce26866 // ldr q6, [x3, x2]
-	WORD $0x6e26dce8 // fmul v8, v7, v6
-	WORD $0x4e28d426 // fadd v6, v1, v8
-	WORD $0x3ce26941 // ldr q1, [x10, x2]
-	WORD $0x6e21dfe7 // fmul v7, v31, v1
+	WORD $0x6e25dd27 // fmul v7, v9, v5
+	WORD $0x6e26dc48 // fmul v8, v2, v6
+	WORD $0x6e23dc09 // fmul v9, v0, v3
+	WORD $0x4ea9d50a // fsub v10, v8, v9
+	WORD $0x6e25dd48 // fmul v8, v10, v5
+	WORD $0x3ca268a7 // str q7, [x5, x2]
+	WORD $0x3ca268c8 // str q8, [x6, x2]
+	WORD $0x6e21dfc7 // fmul v7, v30, v1
+	WORD $0x3ce26868 // ldr q8, [x3, x2]
+	WORD $0x6e28dce9 // fmul v9, v7, v8
+	WORD $0x4e29d467 // fadd v7, v3, v9
+	WORD $0x6e21dfc3 // fmul v3, v30, v1
 	WORD $0x3ce26881 // ldr q1, [x4, x2]
-	WORD $0x6e21dce8 // fmul v8, v7, v1
-	WORD $0x4e28d4a1 // fadd v1, v5, v8
-	WORD $0x6e26dc85 // fmul v5, v4, v6
+	WORD $0x6e21dc68 // fmul v8, v3, v1
+	WORD $0x4e28d4c1 // fadd v1, v6, v8
+	WORD $0x6e27dc83 // fmul v3, v4, v7
 	WORD $0x6e21dc04 // fmul v4, v0, v1
-	WORD $0x4ea4d4a7 // fsub v7, v5, v4
-	WORD $0x6e23dce4 // fmul v4, v7, v3
-	WORD $0x6e21dc45 // fmul v5, v2, v1
-	WORD $0x6e26dc01 // fmul v1, v0, v6
-	WORD $0x4ea1d4a0 // fsub v0, v5, v1
-	WORD $0x6e23dc01 // fmul v1, v0, v3
-	WORD $0x3ca26864 // str q4, [x3, x2]
+	WORD $0x4ea4d466 // fsub v6, v3, v4
+	WORD $0x6e25dcc3 // fmul v3, v6, v5
+	WORD $0x6e21dc44 // fmul v4, v2, v1
+	WORD $0x6e27dc01 // fmul v1, v0, v7
+	WORD $0x4ea1d480 // fsub v0, v4, v1
+	WORD $0x6e25dc01 // fmul v1, v0, v5
+	WORD $0x3ca26863 // str q3, [x3, x2]
 	WORD $0x3ca26881 // str q1, [x4, x2]
 	ADD $4, R0
 l1test:
@@ -514,15 +662,17 @@ l1test:
 end:
 	RET
 
-// func energyVector(dst, u, v, xx, xy, yy []float32) int
-TEXT ·energyVector(SB), NOSPLIT, $0-152
-	MOVD ZR, ret+144(FP)
+// func energyVector(dst, u, v, xx, xy, yy []float32, grain float32) int
+TEXT ·energyVector(SB), NOSPLIT, $0-160
+	MOVD ZR, ret+152(FP)
 	MOVBU ·useNEON(SB), R0
 	CBZ R0, end
-	MOVD $0x40000000, R0
+	MOVWU grain+144(FP), R0
 	VDUP R0, V31.S4
-	MOVD $0x0, R0
+	MOVD $0x40000000, R0
 	VDUP R0, V30.S4
+	MOVD $0x0, R0
+	VDUP R0, V29.S4
 	MOVD ZR, R0
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R3
@@ -538,23 +688,25 @@ l1:
 	WORD $0x3ce26880 // ldr q0, [x4, x2]
 	WORD $0x3ce268a1 // ldr q1, [x5, x2]
 	WORD $0x3ce268c2 // ldr q2, [x6, x2]
-	WORD $0x6e20dc43 // fmul v3, v2, v0
-	WORD $0x3ce268e2 // ldr q2, [x7, x2]
-	WORD $0x6e22dfe4 // fmul v4, v31, v2
-	WORD $0x6e21dc82 // fmul v2, v4, v1
-	WORD $0x4e22d464 // fadd v4, v3, v2
+	WORD $0x4ebfd443 // fsub v3, v2, v31
+	WORD $0x6e20dc62 // fmul v2, v3, v0
+	WORD $0x3ce268e3 // ldr q3, [x7, x2]
+	WORD $0x6e23dfc4 // fmul v4, v30, v3
+	WORD $0x6e21dc83 // fmul v3, v4, v1
+	WORD $0x4e23d444 // fadd v4, v2, v3
 	WORD $0x6e24dc02 // fmul v2, v0, v4
 	WORD $0x3ce26900 // ldr q0, [x8, x2]
-	WORD $0x6e21dc03 // fmul v3, v0, v1
+	WORD $0x4ebfd403 // fsub v3, v0, v31
 	WORD $0x6e21dc60 // fmul v0, v3, v1
-	WORD $0x4e20d441 // fadd v1, v2, v0
-	WORD $0x4e3ef420 // fmax v0, v1, v30
-	WORD $0x3ca26860 // str q0, [x3, x2]
+	WORD $0x6e21dc03 // fmul v3, v0, v1
+	WORD $0x4e23d440 // fadd v0, v2, v3
+	WORD $0x4e3df401 // fmax v1, v0, v29
+	WORD $0x3ca26861 // str q1, [x3, x2]
 	ADD $4, R0
 l1test:
 	CMP R9, R0
 	BLE l1
-	MOVD R0, ret+144(FP)
+	MOVD R0, ret+152(FP)
 end:
 	RET
 
@@ -608,6 +760,157 @@ l1test:
 	CMP R9, R0
 	BLE l1
 	MOVD R0, ret+152(FP)
+end:
+	RET
+
+// func evidenceVector(score, energy, noise, expected, bar []float32, limit float32) int
+TEXT ·evidenceVector(SB), NOSPLIT, $0-136
+	MOVD ZR, ret+128(FP)
+	MOVBU ·useNEON(SB), R0
+	CBZ R0, end
+	MOVWU limit+120(FP), R0
+	VDUP R0, V31.S4
+	MOVD ZR, R0
+	MOVD score_len+8(FP), R1
+	MOVD score_base+0(FP), R3
+	MOVD energy_base+24(FP), R4
+	MOVD noise_base+48(FP), R5
+	MOVD expected_base+72(FP), R6
+	MOVD bar_base+96(FP), R7
+	SUB $4, R1, R8
+	JMP l1test
+l1:
+	LSL $2, R0, R2
+	WORD $0x3ce26860 // ldr q0, [x3, x2]
+	WORD $0x3ce26881 // ldr q1, [x4, x2]
+	WORD $0x6e21dfe2 // fmul v2, v31, v1
+	WORD $0x4ea2f401 // fmin v1, v0, v2
+	WORD $0x3ce268c0 // ldr q0, [x6, x2]
+	WORD $0x3ce26882 // ldr q2, [x4, x2]
+	WORD $0x3ce268a3 // ldr q3, [x5, x2]
+	WORD $0x4ea3d444 // fsub v4, v2, v3
+	WORD $0x6e24dc02 // fmul v2, v0, v4
+	WORD $0x4e22f420 // fmax v0, v1, v2
+	WORD $0x3ce268e1 // ldr q1, [x7, x2]
+	WORD $0x6e21fc02 // fdiv v2, v0, v1
+	WORD $0x3ca26862 // str q2, [x3, x2]
+	ADD $4, R0
+l1test:
+	CMP R8, R0
+	BLE l1
+	MOVD R0, ret+128(FP)
+end:
+	RET
+
+// func renewVector(dst, a []float32, keep, gain float32) int
+TEXT ·renewVector(SB), NOSPLIT, $0-64
+	MOVD ZR, ret+56(FP)
+	MOVBU ·useNEON(SB), R0
+	CBZ R0, end
+	MOVWU keep+48(FP), R0
+	VDUP R0, V31.S4
+	MOVWU gain+52(FP), R0
+	VDUP R0, V30.S4
+	MOVD $0x2b8cbccc, R0
+	VDUP R0, V29.S4
+	MOVD ZR, R0
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R3
+	MOVD a_base+24(FP), R4
+	SUB $4, R1, R5
+	JMP l1test
+l1:
+	LSL $2, R0, R2
+	WORD $0x3ce26860 // ldr q0, [x3, x2]
+	WORD $0x6e20dfe1 // fmul v1, v31, v0
+	WORD $0x3ce26880 // ldr q0, [x4, x2]
+	WORD $0x6e20dfc2 // fmul v2, v30, v0
+	WORD $0x4e22f420 // fmax v0, v1, v2
+	WORD $0x4e3df401 // fmax v1, v0, v29
+	WORD $0x3ca26861 // str q1, [x3, x2]
+	ADD $4, R0
+l1test:
+	CMP R5, R0
+	BLE l1
+	MOVD R0, ret+56(FP)
+end:
+	RET
+
+// func excessVector(dst, energy, noise, trace []float32, ceiling, wn, wt float32) int
+TEXT ·excessVector(SB), NOSPLIT, $0-120
+	MOVD ZR, ret+112(FP)
+	MOVBU ·useNEON(SB), R0
+	CBZ R0, end
+	MOVWU ceiling+96(FP), R0
+	VDUP R0, V31.S4
+	MOVWU wn+100(FP), R0
+	VDUP R0, V30.S4
+	MOVWU wt+104(FP), R0
+	VDUP R0, V29.S4
+	MOVD ZR, R0
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R3
+	MOVD energy_base+24(FP), R4
+	MOVD noise_base+48(FP), R5
+	MOVD trace_base+72(FP), R6
+	SUB $4, R1, R7
+	JMP l1test
+l1:
+	LSL $2, R0, R2
+	WORD $0x3ce26880 // ldr q0, [x4, x2]
+	WORD $0x3ce268a1 // ldr q1, [x5, x2]
+	WORD $0x4ebff422 // fmin v2, v1, v31
+	WORD $0x6e22dfc1 // fmul v1, v30, v2
+	WORD $0x3ce268c2 // ldr q2, [x6, x2]
+	WORD $0x6e22dfa3 // fmul v3, v29, v2
+	WORD $0x4e23d422 // fadd v2, v1, v3
+	WORD $0x6e22fc01 // fdiv v1, v0, v2
+	WORD $0x3ca26861 // str q1, [x3, x2]
+	ADD $4, R0
+l1test:
+	CMP R7, R0
+	BLE l1
+	MOVD R0, ret+112(FP)
+end:
+	RET
+
+// func beyondVector(score, energy, trace, slip []float32, floor, scale, spread float32) int
+TEXT ·beyondVector(SB), NOSPLIT, $0-120
+	MOVD ZR, ret+112(FP)
+	MOVBU ·useNEON(SB), R0
+	CBZ R0, end
+	MOVWU floor+96(FP), R0
+	VDUP R0, V31.S4
+	MOVWU scale+100(FP), R0
+	VDUP R0, V30.S4
+	MOVWU spread+104(FP), R0
+	VDUP R0, V29.S4
+	MOVD ZR, R0
+	MOVD score_len+8(FP), R1
+	MOVD score_base+0(FP), R3
+	MOVD energy_base+24(FP), R4
+	MOVD trace_base+48(FP), R5
+	MOVD slip_base+72(FP), R6
+	SUB $4, R1, R7
+	JMP l1test
+l1:
+	LSL $2, R0, R2
+	WORD $0x3ce26860 // ldr q0, [x3, x2]
+	WORD $0x3ce26881 // ldr q1, [x4, x2]
+	WORD $0x3ce268a2 // ldr q2, [x5, x2]
+	WORD $0x4e3fd443 // fadd v3, v2, v31
+	WORD $0x3ce268c2 // ldr q2, [x6, x2]
+	WORD $0x6e22dfc4 // fmul v4, v30, v2
+	WORD $0x4e3dd482 // fadd v2, v4, v29
+	WORD $0x6e22dc64 // fmul v4, v3, v2
+	WORD $0x6e24fc22 // fdiv v2, v1, v4
+	WORD $0x4ea2f401 // fmin v1, v0, v2
+	WORD $0x3ca26861 // str q1, [x3, x2]
+	ADD $4, R0
+l1test:
+	CMP R7, R0
+	BLE l1
+	MOVD R0, ret+112(FP)
 end:
 	RET
 
@@ -1210,86 +1513,96 @@ l1test:
 end:
 	RET
 
-// func warpVector(dst, x, y, src []float32, stride int, maxX, maxY float32) int
-TEXT ·warpVector(SB), NOSPLIT, $0-120
-	MOVD ZR, ret+112(FP)
+// func warpVector(dst, x, u, v, src []float32, stride int, y, share, maxX, maxY float32) int
+TEXT ·warpVector(SB), NOSPLIT, $0-152
+	MOVD ZR, ret+144(FP)
 	MOVBU ·useNEON(SB), R0
 	CBZ R0, end
-	MOVD $0x0, R0
+	MOVWU share+132(FP), R0
 	VDUP R0, V31.S4
-	MOVWU maxX+104(FP), R0
+	MOVD $0x0, R0
 	VDUP R0, V30.S4
-	MOVD $0x3e800000, R0
+	MOVWU maxX+136(FP), R0
 	VDUP R0, V29.S4
-	MOVD $0x3f000000, R0
+	MOVD $0x3e800000, R0
 	VDUP R0, V28.S4
-	MOVWU maxY+108(FP), R0
+	MOVD $0x3f000000, R0
 	VDUP R0, V27.S4
-	MOVD stride+96(FP), R0
+	MOVWU y+128(FP), R0
 	VDUP R0, V26.S4
+	MOVWU maxY+140(FP), R0
+	VDUP R0, V25.S4
+	MOVD stride+120(FP), R0
+	VDUP R0, V24.S4
 	MOVD ZR, R0
 	MOVD dst_len+8(FP), R1
-	MOVD src_base+72(FP), R2
-	MOVD stride+96(FP), R3
+	MOVD src_base+96(FP), R2
+	MOVD stride+120(FP), R3
 	ADD R3<<2, R2, R4
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
-	MOVD y_base+48(FP), R8
-	SUB $4, R1, R9
+	MOVD u_base+48(FP), R8
+	MOVD v_base+72(FP), R9
+	SUB $4, R1, R10
 	JMP l1test
 l1:
 	LSL $2, R0, R5
 	WORD $0x3ce568e0 // ldr q0, [x7, x5]
-	WORD $0x4e3fc401 // fmaxnm v1, v0, v31
-	WORD $0x4ebef420 // fmin v0, v1, v30
-	WORD $0x4ea1b801 // fcvtzs v1, v0
-	WORD $0x4e21d822 // scvtf v2, v1
-	WORD $0x4ea2d403 // fsub v3, v0, v2
-	WORD $0x6e23dc60 // fmul v0, v3, v3
-	WORD $0x4ea0d462 // fsub v2, v3, v0
-	WORD $0x6e23df80 // fmul v0, v28, v3
-	WORD $0x4ea0d7a4 // fsub v4, v29, v0
-	WORD $0x6e24dc40 // fmul v0, v2, v4
-	WORD $0x4e20d462 // fadd v2, v3, v0
-	WORD $0x3ce56900 // ldr q0, [x8, x5]
-	WORD $0x4e3fc403 // fmaxnm v3, v0, v31
-	WORD $0x4ebbf460 // fmin v0, v3, v27
-	WORD $0x4ea1b803 // fcvtzs v3, v0
+	WORD $0x3ce56901 // ldr q1, [x8, x5]
+	WORD $0x6e21dfe2 // fmul v2, v31, v1
+	WORD $0x4e20d441 // fadd v1, v2, v0
+	WORD $0x4e3ec420 // fmaxnm v0, v1, v30
+	WORD $0x4ebdf401 // fmin v1, v0, v29
+	WORD $0x4ea1b820 // fcvtzs v0, v1
+	WORD $0x4e21d802 // scvtf v2, v0
+	WORD $0x4ea2d423 // fsub v3, v1, v2
+	WORD $0x6e23dc61 // fmul v1, v3, v3
+	WORD $0x4ea1d462 // fsub v2, v3, v1
+	WORD $0x6e23df61 // fmul v1, v27, v3
+	WORD $0x4ea1d784 // fsub v4, v28, v1
+	WORD $0x6e24dc41 // fmul v1, v2, v4
+	WORD $0x4e21d462 // fadd v2, v3, v1
+	WORD $0x3ce56921 // ldr q1, [x9, x5]
+	WORD $0x6e21dfe3 // fmul v3, v31, v1
+	WORD $0x4e3ad461 // fadd v1, v3, v26
+	WORD $0x4e3ec423 // fmaxnm v3, v1, v30
+	WORD $0x4eb9f461 // fmin v1, v3, v25
+	WORD $0x4ea1b823 // fcvtzs v3, v1
 	WORD $0x4e21d864 // scvtf v4, v3
-	WORD $0x4ea4d405 // fsub v5, v0, v4
-	WORD $0x6e25dca0 // fmul v0, v5, v5
-	WORD $0x4ea0d4a4 // fsub v4, v5, v0
-	WORD $0x6e25df80 // fmul v0, v28, v5
-	WORD $0x4ea0d7a6 // fsub v6, v29, v0
-	WORD $0x6e26dc80 // fmul v0, v4, v6
-	WORD $0x4e20d4a4 // fadd v4, v5, v0
-	WORD $0x4eba9c60 // mul v0, v3, v26
-	WORD $0x4ea08423 // add v3, v1, v0
-	VMOV V3.S[0], R10
-	VMOV V3.S[1], R11
-	VMOV V3.S[2], R12
-	VMOV V3.S[3], R13
-	ADD R10<<2, R2, R14
-	FMOVD (R14), F0
-	ADD R11<<2, R2, R14
-	VLD1 (R14), V0.D[1]
-	ADD R12<<2, R2, R14
-	FMOVD (R14), F1
-	ADD R13<<2, R2, R14
-	VLD1 (R14), V1.D[1]
+	WORD $0x4ea4d425 // fsub v5, v1, v4
+	WORD $0x6e25dca1 // fmul v1, v5, v5
+	WORD $0x4ea1d4a4 // fsub v4, v5, v1
+	WORD $0x6e25df61 // fmul v1, v27, v5
+	WORD $0x4ea1d786 // fsub v6, v28, v1
+	WORD $0x6e26dc81 // fmul v1, v4, v6
+	WORD $0x4e21d4a4 // fadd v4, v5, v1
+	WORD $0x4eb89c61 // mul v1, v3, v24
+	WORD $0x4ea18403 // add v3, v0, v1
+	VMOV V3.S[0], R11
+	VMOV V3.S[1], R12
+	VMOV V3.S[2], R13
+	VMOV V3.S[3], R14
+	ADD R11<<2, R2, R15
+	FMOVD (R15), F0
+	ADD R12<<2, R2, R15
+	VLD1 (R15), V0.D[1]
+	ADD R13<<2, R2, R15
+	FMOVD (R15), F1
+	ADD R14<<2, R2, R15
+	VLD1 (R15), V1.D[1]
 	WORD $0x4e811803 // uzp1 v3, v0, v1
 	WORD $0x4e815805 // uzp2 v5, v0, v1
 	WORD $0x4ea3d4a0 // fsub v0, v5, v3
 	WORD $0x6e22dc01 // fmul v1, v0, v2
 	WORD $0x4e21d460 // fadd v0, v3, v1
-	ADD R10<<2, R4, R14
-	FMOVD (R14), F1
-	ADD R11<<2, R4, R14
-	VLD1 (R14), V1.D[1]
-	ADD R12<<2, R4, R14
-	FMOVD (R14), F3
-	ADD R13<<2, R4, R14
-	VLD1 (R14), V3.D[1]
+	ADD R11<<2, R4, R15
+	FMOVD (R15), F1
+	ADD R12<<2, R4, R15
+	VLD1 (R15), V1.D[1]
+	ADD R13<<2, R4, R15
+	FMOVD (R15), F3
+	ADD R14<<2, R4, R15
+	VLD1 (R15), V3.D[1]
 	WORD $0x4e831825 // uzp1 v5, v1, v3
 	WORD $0x4e835826 // uzp2 v6, v1, v3
 	WORD $0x4ea5d4c1 // fsub v1, v6, v5
@@ -1301,9 +1614,9 @@ l1:
 	WORD $0x3ca568c2 // str q2, [x6, x5]
 	ADD $4, R0
 l1test:
-	CMP R9, R0
+	CMP R10, R0
 	BLE l1
-	MOVD R0, ret+112(FP)
+	MOVD R0, ret+144(FP)
 end:
 	RET
 

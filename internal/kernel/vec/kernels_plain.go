@@ -6,6 +6,10 @@ package vec
 
 func combineVector(dst, a, b []float32, wa, wb float32) int { return 0 }
 
+func sumAndDifferenceVector(sum, difference, a, b []float32) int { return 0 }
+
+func mulAddVector(dst, a, b, c []float32) int { return 0 }
+
 func affineVector(dst, a []float32, scale, offset float32) int { return 0 }
 
 func mulVector(dst, a, b []float32) int { return 0 }
@@ -30,13 +34,25 @@ func lengthVector(dst, x, y []float32) int { return 0 }
 
 func squaredDifferenceVector(dst, a, b []float32) int { return 0 }
 
-func solveVector(u, v, ownU, ownV, xx, xy, yy, r, p, q []float32, pull float32) int { return 0 }
+func constrainVector(drop, r, gx, gy, u, v, remaining, alias []float32, damping float32) int { return 0 }
+
+func outerVector(xx, xy, yy, p, q, gx, gy, drop []float32) int { return 0 }
+
+func solveVector(u, v, ownU, ownV, xx, xy, yy, damping, p, q []float32, floor, pull float32) int { return 0 }
 
 func misfitVector(dst, gx, gy, u, v, drop []float32) int { return 0 }
 
-func energyVector(dst, u, v, xx, xy, yy []float32) int { return 0 }
+func energyVector(dst, u, v, xx, xy, yy []float32, grain float32) int { return 0 }
 
 func accumulateVector(sumU, sumV, u, v, energy, bar []float32, keep, limit float32) int { return 0 }
+
+func evidenceVector(score, energy, noise, expected, bar []float32, limit float32) int { return 0 }
+
+func renewVector(dst, a []float32, keep, gain float32) int { return 0 }
+
+func excessVector(dst, energy, noise, trace []float32, ceiling, wn, wt float32) int { return 0 }
+
+func beyondVector(score, energy, trace, slip []float32, floor, scale, spread float32) int { return 0 }
 
 func inlierVector(dst, miss, weight []float32, spread float32) int { return 0 }
 
@@ -66,7 +82,7 @@ func mixRowsVector(dst, src []float32, stride int, index []int32, fraction []flo
 
 func stretchVector(dst, src []float32, rows, srcStride int, index []int32, fraction []float32) int { return 0 }
 
-func warpVector(dst, x, y, src []float32, stride int, maxX, maxY float32) int { return 0 }
+func warpVector(dst, x, u, v, src []float32, stride int, y, share, maxX, maxY float32) int { return 0 }
 
 func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int { return 0 }
 

@@ -3,19 +3,44 @@ package vec
 // These are the formulas of the motion model that would take many sweeps of the simpler
 // kernels. A symmetric matrix [xx, xy; xy, yy] holds the pooled products of the gradients.
 
+// Constrain states what each pixel says of the velocity: gx*u + gy*v = drop. The frames were
+// first moved together by twice (u, v), and still differ by remaining. The pixel's say is to
+// be damped by r = alias² + damping*remaining².
+func Constrain(drop, r, gx, gy, u, v, remaining, alias []float32, damping float32) {
+	n := len(drop)
+	r, gx, gy, u, v, remaining, alias = r[:n], gx[:n], gy[:n], u[:n], v[:n], remaining[:n], alias[:n]
+	for i := constrainVector(drop, r, gx, gy, u, v, remaining, alias, damping); i < n; i++ {
+		left := remaining[i]
+		drop[i] = left + float32(2*(float32(gx[i]*u[i])+float32(gy[i]*v[i])))
+		r[i] = float32(alias[i]*alias[i]) + float32(damping*float32(left*left))
+	}
+}
+
+// Outer sets [xx, xy; xy, yy] and (p, q) to (gx, gy) times itself and times drop.
+func Outer(xx, xy, yy, p, q, gx, gy, drop []float32) {
+	n := len(xx)
+	xy, yy, p, q, gx, gy, drop = xy[:n], yy[:n], p[:n], q[:n], gx[:n], gy[:n], drop[:n]
+	for i := outerVector(xx, xy, yy, p, q, gx, gy, drop); i < n; i++ {
+		x, y, d := gx[i], gy[i], drop[i]
+		xx[i], xy[i], yy[i], p[i], q[i] = x*x, x*y, y*y, x*d, y*d
+	}
+}
+
 // Solve finds the (u, v) for which [xx+r, xy; xy, yy+r] (u, v) = (p, q) + r*pull*(u0, v0),
-// where (u0, v0) is what u and v hold on entry. So r draws the answer toward pull times
-// that, where the matrix is too small to decide. ownU and ownV get the answer for no pull.
-func Solve(u, v, ownU, ownV, xx, xy, yy, r, p, q []float32, pull float32) {
+// where r is damping + floor, and (u0, v0) is what u and v hold on entry. So r draws the
+// answer toward pull times that, where the matrix is too small to decide. ownU and ownV get
+// the answer for no pull.
+func Solve(u, v, ownU, ownV, xx, xy, yy, damping, p, q []float32, floor, pull float32) {
 	n := len(u)
-	v, ownU, ownV, xx, xy, yy, r, p, q = v[:n], ownU[:n], ownV[:n], xx[:n], xy[:n], yy[:n], r[:n], p[:n], q[:n]
-	for i := solveVector(u, v, ownU, ownV, xx, xy, yy, r, p, q, pull); i < n; i++ {
-		a, b, d := xx[i]+r[i], xy[i], yy[i]+r[i]
+	v, ownU, ownV, xx, xy, yy, damping, p, q = v[:n], ownU[:n], ownV[:n], xx[:n], xy[:n], yy[:n], damping[:n], p[:n], q[:n]
+	for i := solveVector(u, v, ownU, ownV, xx, xy, yy, damping, p, q, floor, pull); i < n; i++ {
+		r := damping[i] + floor
+		a, b, d := xx[i]+r, xy[i], yy[i]+r
 		// The determinant is at least r(a + d)/2, which rounding can lose on a straight edge.
-		inverse := 1 / max(float32(a*d)-float32(b*b), 0.5*r[i]*(a+d))
+		inverse := 1 / max(float32(a*d)-float32(b*b), 0.5*r*(a+d))
 		x, y := p[i], q[i]
 		ownU[i], ownV[i] = (float32(d*x)-float32(b*y))*inverse, (float32(a*y)-float32(b*x))*inverse
-		x, y = x+float32(pull*r[i]*u[i]), y+float32(pull*r[i]*v[i])
+		x, y = x+float32(pull*r*u[i]), y+float32(pull*r*v[i])
 		u[i], v[i] = (float32(d*x)-float32(b*y))*inverse, (float32(a*y)-float32(b*x))*inverse
 	}
 }
@@ -31,12 +56,13 @@ func Misfit(dst, gx, gy, u, v, drop []float32) {
 }
 
 // Energy sets dst = xx*u² + 2*xy*u*v + yy*v²: the squared change that a velocity causes.
-func Energy(dst, u, v, xx, xy, yy []float32) {
+// It first takes grain off xx and yy.
+func Energy(dst, u, v, xx, xy, yy []float32, grain float32) {
 	n := len(dst)
 	u, v, xx, xy, yy = u[:n], v[:n], xx[:n], xy[:n], yy[:n]
-	for i := energyVector(dst, u, v, xx, xy, yy); i < n; i++ {
+	for i := energyVector(dst, u, v, xx, xy, yy, grain); i < n; i++ {
 		x, y := u[i], v[i]
-		dst[i] = max(float32(x*(float32(xx[i]*x)+float32(2*xy[i]*y)))+float32(yy[i]*y*y), 0)
+		dst[i] = max(float32(x*(float32((xx[i]-grain)*x)+float32(2*xy[i]*y)))+float32((yy[i]-grain)*y*y), 0)
 	}
 }
 
@@ -50,6 +76,43 @@ func Accumulate(sumU, sumV, u, v, energy, bar []float32, keep, limit float32) {
 		share := Sqrt(most / (most + energy[i]))
 		x, y := float32(keep*sumU[i])+float32(share*u[i]), float32(keep*sumV[i])+float32(share*v[i])
 		sumU[i], sumV[i] = x+1-1, y+1-1 // or a sum would fade into subnormal numbers, which are slow
+	}
+}
+
+// Evidence turns score, the energy of many steps' sum, into a multiple of bar. That energy
+// counts for at most limit times the latest step's, and for no less than what the latest has
+// beyond noise, times expected.
+func Evidence(score, energy, noise, expected, bar []float32, limit float32) {
+	n := len(score)
+	energy, noise, expected, bar = energy[:n], noise[:n], expected[:n], bar[:n]
+	for i := evidenceVector(score, energy, noise, expected, bar, limit); i < n; i++ {
+		score[i] = max(min(score[i], limit*energy[i]), expected[i]*(energy[i]-noise[i])) / bar[i]
+	}
+}
+
+// Renew fades dst by keep, but not below gain*a.
+func Renew(dst, a []float32, keep, gain float32) {
+	a = a[:len(dst)]
+	for i := renewVector(dst, a, keep, gain); i < len(dst); i++ {
+		dst[i] = max(keep*dst[i], gain*a[i], 1e-12) // or it would fade into subnormal numbers
+	}
+}
+
+// Excess sets dst = energy / (wn*min(noise, ceiling) + wt*trace).
+func Excess(dst, energy, noise, trace []float32, ceiling, wn, wt float32) {
+	n := len(dst)
+	energy, noise, trace = energy[:n], noise[:n], trace[:n]
+	for i := excessVector(dst, energy, noise, trace, ceiling, wn, wt); i < n; i++ {
+		dst[i] = energy[i] / (float32(wn*min(noise[i], ceiling)) + float32(wt*trace[i]))
+	}
+}
+
+// Beyond lowers score to energy / ((trace + floor) * (scale*slip + spread)).
+func Beyond(score, energy, trace, slip []float32, floor, scale, spread float32) {
+	n := len(score)
+	energy, trace, slip = energy[:n], trace[:n], slip[:n]
+	for i := beyondVector(score, energy, trace, slip, floor, scale, spread); i < n; i++ {
+		score[i] = min(score[i], energy[i]/((trace[i]+floor)*(float32(scale*slip[i])+spread)))
 	}
 }
 

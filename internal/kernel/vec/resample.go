@@ -118,19 +118,19 @@ func MixRows(dst, src []float32, stride int, index []int32, fraction []float32) 
 	}
 }
 
-// Warp reads a picture, whose rows are stride apart, at the points (x, y), each
-// first held between 0 and maxX or maxY. The picture needs a spare column and row
+// Warp reads a picture, whose rows are stride apart, at the points (x, y) + share*(u, v),
+// each first held between 0 and maxX or maxY. The picture needs a spare column and row
 // beyond those, with finite values. dst must not overlap src.
 //
 // Plain bilinear interpolation moves fine detail less far than it is asked to,
 // which would make slow motion read a quarter too fast. So each fraction is first
 // pushed toward a half, by as much as makes up for that in a band-passed picture.
-func Warp(dst, x, y, src []float32, stride int, maxX, maxY float32) {
-	x, y = x[:len(dst)], y[:len(dst)]
+func Warp(dst, x, u, v, src []float32, stride int, y, share, maxX, maxY float32) {
+	x, u, v = x[:len(dst)], u[:len(dst)], v[:len(dst)]
 	src = src[:(int(maxY)+1)*stride+int(maxX)+2]
-	for i := warpVector(dst, x, y, src, stride, maxX, maxY); i < len(dst); i++ {
-		column, fx := split(hold(x[i], maxX))
-		row, fy := split(hold(y[i], maxY))
+	for i := warpVector(dst, x, u, v, src, stride, y, share, maxX, maxY); i < len(dst); i++ {
+		column, fx := split(hold(x[i]+float32(share*u[i]), maxX))
+		row, fy := split(hold(y+float32(share*v[i]), maxY))
 		dst[i] = Bilinear(src[row*stride+column:], stride, fx, fy)
 	}
 }

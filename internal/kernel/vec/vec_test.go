@@ -87,7 +87,7 @@ var kernels = map[string]func(m maker) []float32{
 		return slices.Concat(d[:]...)
 	},
 	"Energy": func(m maker) []float32 {
-		return m.into(func(d []float32) { Energy(d, m.any(), m.any(), m.any(), m.any(), m.any()) })
+		return m.into(func(d []float32) { Energy(d, m.any(), m.any(), m.any(), m.any(), m.any(), 0.2) })
 	},
 	"Clamp": func(m maker) []float32 {
 		return m.into(func(d []float32) { Clamp(d, m.any(), -0.5, 0.2) })
@@ -113,8 +113,34 @@ var kernels = map[string]func(m maker) []float32{
 	},
 	"Solve": func(m maker) []float32 {
 		u, v, ownU, ownV := m.any(), m.any(), m.any(), m.any()
-		Solve(u, v, ownU, ownV, m.between(1, 2), m.any(), m.between(1, 2), m.between(0.1, 1), m.any(), m.any(), 2)
+		Solve(u, v, ownU, ownV, m.between(1, 2), m.any(), m.between(1, 2), m.between(0.1, 1), m.any(), m.any(), 0.1, 2)
 		return slices.Concat(u, v, ownU, ownV)
+	},
+	"MulAdd": func(m maker) []float32 { return m.into(func(d []float32) { MulAdd(d, m.any(), m.any(), m.any()) }) },
+	"Renew":  func(m maker) []float32 { return m.into(func(d []float32) { Renew(d, m.any(), 0.9, 2) }) },
+	"SumAndDifference": func(m maker) []float32 {
+		a, b := m.any(), m.any()
+		SumAndDifference(a, b, m.any(), m.any())
+		return slices.Concat(a, b)
+	},
+	"Constrain": func(m maker) []float32 {
+		drop, r := m.any(), m.any()
+		Constrain(drop, r, m.any(), m.any(), m.any(), m.any(), m.any(), m.any(), 0.3)
+		return slices.Concat(drop, r)
+	},
+	"Outer": func(m maker) []float32 {
+		d := [...][]float32{m.any(), m.any(), m.any(), m.any(), m.any()}
+		Outer(d[0], d[1], d[2], d[3], d[4], m.any(), m.any(), m.any())
+		return slices.Concat(d[:]...)
+	},
+	"Evidence": func(m maker) []float32 {
+		return m.into(func(d []float32) { Evidence(d, m.any(), m.any(), m.any(), m.between(0.1, 1), 3) })
+	},
+	"Excess": func(m maker) []float32 {
+		return m.into(func(d []float32) { Excess(d, m.any(), m.between(0.1, 1), m.between(0.1, 1), 0.5, 5, 0.04) })
+	},
+	"Beyond": func(m maker) []float32 {
+		return m.into(func(d []float32) { Beyond(d, m.any(), m.between(0, 1), m.between(0, 1), 0.1, 2, 0.3) })
 	},
 	"Peaks": func(m maker) []float32 {
 		return m.into(func(d []float32) { Peaks(d, m.steps(), m.steps(), m.steps(), m.steps(), m.steps(), 0.5) })
@@ -146,9 +172,9 @@ var kernels = map[string]func(m maker) []float32{
 		return dst
 	},
 	"Warp": func(m maker) []float32 {
-		x, y := m.between(-3, 12), m.between(-3, 9)
-		x[0], y[0] = float32(math.NaN()), float32(math.Inf(1))
-		return m.into(func(d []float32) { Warp(d, x, y, m.some(7*11), 11, 9, 5) })
+		u, v := m.between(-9, 9), m.between(-12, 12)
+		u[0], v[0] = float32(math.NaN()), float32(math.Inf(1))
+		return m.into(func(d []float32) { Warp(d, m.between(0, 9), u, v, m.some(7*11), 11, 3, -0.5, 9, 5) })
 	},
 	"SumPatches": func(m maker) []float32 {
 		starts, weights := guarded[int32](m.t, m.n), guarded[[PatchWidth]float32](m.t, m.n)
@@ -232,7 +258,7 @@ func TestSolveSatisfiesItsEquations(t *testing.T) {
 	m := maker{rand.New(rand.NewPCG(2, 0)), t, 50}
 	u, v, xx, xy, yy, r, p, q := m.any(), m.any(), m.between(1, 2), m.any(), m.between(1, 2), m.between(0.1, 1), m.any(), m.any()
 	startU, startV, ownU, ownV := slices.Clone(u), slices.Clone(v), m.any(), m.any()
-	Solve(u, v, ownU, ownV, xx, xy, yy, r, p, q, 2)
+	Solve(u, v, ownU, ownV, xx, xy, yy, r, p, q, 0, 2)
 	for pull, answer := range map[float32][2][]float32{2: {u, v}, 0: {ownU, ownV}} {
 		for i := range u {
 			x, y := answer[0][i], answer[1][i]

@@ -141,15 +141,16 @@ func (n *neon) stretch() {
 func (n *neon) warp() {
 	top := n.base("src")
 	bottom := n.address(top, n.integer("stride"), 2)
-	n.elementwise([]string{"dst", "x", "y"}, func(e neonElements) {
-		split := func(slice, limit string) (whole, fraction op.Op) {
-			held := n.apply("fmin", n.apply("fmaxnm", e.read(slice), n.constant(0)), n.scalar(limit))
+	n.elementwise([]string{"dst", "x", "u", "v"}, func(e neonElements) {
+		split := func(start op.Op, step, limit string) (whole, fraction op.Op) {
+			at := n.add(n.mul(n.scalar("share"), e.read(step)), start)
+			held := n.apply("fmin", n.apply("fmaxnm", at, n.constant(0)), n.scalar(limit))
 			whole = n.apply("fcvtzs", held)
 			f := n.sub(held, n.apply("scvtf", whole))
 			return whole, n.add(f, n.mul(n.sub(f, n.mul(f, f)), n.sub(n.constant(0.25), n.mul(n.constant(0.5), f))))
 		}
-		column, fx := split("x", "maxX")
-		row, fy := split("y", "maxY")
+		column, fx := split(e.read("x"), "u", "maxX")
+		row, fy := split(n.scalar("y"), "v", "maxY")
 		offsets := n.apply("add", column, n.apply("mul", row, n.fixed("MOVD", locate(n.parameter("stride")))))
 		var at [4]string
 		for i := range at {

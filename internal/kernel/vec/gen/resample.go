@@ -13,13 +13,14 @@ func resampleKernels() {
 	twin("decimate", "dst, src, taps []float32", "dst", decimate)
 	twin("mixRows", "dst, src []float32, stride int, index []int32, fraction []float32", "index", mixRows)
 	twin("stretch", "dst, src []float32, rows, srcStride int, index []int32, fraction []float32", "index", stretch)
-	twin("warp", "dst, x, y, src []float32, stride int, maxX, maxY float32", "dst", warp)
+	twin("warp", "dst, x, u, v, src []float32, stride int, y, share, maxX, maxY float32", "dst", warp)
 }
 
 func convolve(k *kernel) {
 	dst, src, step := k.slice("dst", 4), k.slice("src", 4), integer("step")
 	asm.SHLQ(op.Imm(2), step)
 	k.when("useAVX512", func() { convolveNeighbours(k, dst, src, step) })
+	convolveNeighboursAVX2(k, dst, src, step)
 	k.widest(func(w width) {
 		// Several sums at once hide the time that an addition takes.
 		for _, count := range []int{6, 2, 1} {
@@ -70,6 +71,51 @@ func convolveNeighbours(k *kernel, dst, src op.Mem, step reg.Register) {
 		}
 	})
 	asm.ADDQ(op.Imm(uint64(w)), k.length)
+	asm.Label(skip)
+}
+
+// convolveNeighboursAVX2 does the same with one load for every four taps.
+func convolveNeighboursAVX2(k *kernel, dst, src op.Mem, step reg.Register) {
+	const w, count = avx2, 4
+	skip := k.label()
+	asm.CMPQ(step, op.Imm(4))
+	asm.JNE(op.LabelRef(skip))
+	asm.SUBQ(op.Imm(4), k.length) // each turn reads up to three values more than it needs
+	k.loop(count*int(w), func() {
+		var sums, near, far [count]op.Op
+		from, tap := op.Mem{Base: address(src)}, op.Mem{Base: base("taps")}
+		left, top, done := asm.Load(asm.Param("taps").Len(), asm.GP64()), k.label(), k.label()
+		add := func(place int, under func(i int) op.Op) {
+			weight := w.broadcast(tap.Offset(4 * place))
+			for i, sum := range sums {
+				asm.VADDPS(w.mul(weight, under(i)), sum, sum)
+			}
+			asm.DECQ(left)
+			asm.JZ(op.LabelRef(done))
+		}
+		for i := range count {
+			sums[i], near[i] = w.bits(negativeZero), w.load(from.Offset(i*w.bytes()))
+		}
+		asm.Label(top)
+		add(0, func(i int) op.Op { return near[i] })
+		for i := range count {
+			far[i] = w.load(from.Offset(16 + i*w.bytes()))
+		}
+		for place := 1; place < 4; place++ {
+			add(place, func(i int) op.Op { return w.apply(asm.VPALIGNR, op.Imm(uint64(4*place)), near[i], far[i]) })
+		}
+		for i := range count {
+			asm.VMOVAPS(far[i], near[i])
+		}
+		asm.ADDQ(op.Imm(16), from.Base)
+		asm.ADDQ(op.Imm(16), tap.Base)
+		asm.JMP(op.LabelRef(top))
+		asm.Label(done)
+		for i, sum := range sums {
+			asm.VMOVUPS(sum, dst.Offset(i*w.bytes()))
+		}
+	})
+	asm.ADDQ(op.Imm(4), k.length)
 	asm.Label(skip)
 }
 
@@ -150,42 +196,53 @@ func stretch(k *kernel) {
 	})
 }
 
-// warp loads each point's two pairs of neighbours by itself, which is faster
-// than four gathers.
+// warp places several vectors of points before it reads any, since each half is a long chain.
 func warp(k *kernel) {
-	w, dst, xs, ys := avx2, k.slice("dst", 4), k.slice("x", 4), k.slice("y", 4)
-	top := base("src")
-	step, narrow := integer("stride"), asm.XMM()
+	const w, batch = avx2, 4
+	dst, xs, us, vs := k.slice("dst", 4), k.slice("x", 4), k.slice("u", 4), k.slice("v", 4)
+	top, step, narrow := base("src"), integer("stride"), asm.XMM()
 	bottom := address(op.Mem{Base: top, Index: step, Scale: 4})
 	asm.VMOVQ(step, narrow)
-	zero, stride := w.constant(0), w.apply(asm.VPBROADCASTD, narrow)
-	maxX, maxY := w.broadcast(argument("maxX")), w.broadcast(argument("maxY"))
-	offsets := asm.AllocLocal(w.bytes())
+	offsets, fxs, fys := asm.AllocLocal(batch*w.bytes()), asm.AllocLocal(batch*w.bytes()), asm.AllocLocal(batch*w.bytes())
 
-	split := func(at op.Mem, limit op.Op) (whole, fraction op.Op) {
-		held := w.min(w.max(w.load(at), zero), limit)
-		whole = w.apply(asm.VCVTTPS2DQ, held)
-		f := w.sub(held, w.apply(asm.VCVTDQ2PS, whole))
-		return whole, w.add(f, w.mul(w.sub(f, w.mul(f, f)), w.sub(w.constant(0.25), w.mul(w.constant(0.5), f))))
-	}
-	k.loop(int(w), func() {
-		column, fx := split(xs, maxX)
-		row, fy := split(ys, maxY)
-		asm.VMOVUPS(w.apply(asm.VPADDD, column, w.apply(asm.VPMULLD, stride, row)), offsets)
-
-		var points [4]op.Op
-		for i := range points {
-			low, high := asm.YMM(), asm.XMM()
-			for lane, corners := range []op.Op{low.AsX(), high} {
-				offset := asm.GP64()
-				asm.MOVLQZX(offsets.Offset(4*i+16*lane), offset)
-				asm.VMOVQ(op.Mem{Base: top, Index: offset, Scale: 4}, corners)
-				asm.VMOVHPS(op.Mem{Base: bottom, Index: offset, Scale: 4}, corners, corners)
+	for _, count := range []int{batch, 2, 1} {
+		k.loop(count*int(w), func() {
+			zero, quarter, half, stride := w.constant(0), w.constant(0.25), w.constant(0.5), w.apply(asm.VPBROADCASTD, narrow)
+			y, share := w.broadcast(argument("y")), w.broadcast(argument("share"))
+			maxX, maxY := w.broadcast(argument("maxX")), w.broadcast(argument("maxY"))
+			split := func(fraction, start, step, limit op.Op) (whole op.Op) {
+				held := w.min(w.max(w.add(w.mul(share, step), start), zero), limit)
+				whole = w.apply(asm.VCVTTPS2DQ, held)
+				f := w.sub(held, w.apply(asm.VCVTDQ2PS, whole))
+				asm.VMOVUPS(w.add(f, w.mul(w.sub(f, w.mul(f, f)), w.sub(quarter, w.mul(half, f)))), fraction)
+				return whole
 			}
-			asm.VINSERTF128(op.Imm(1), high, low, low)
-			points[i] = low
+			for at := 0; at < count*w.bytes(); at += w.bytes() {
+				column, row := split(fxs.Offset(at), xs.Offset(at), us.Offset(at), maxX), split(fys.Offset(at), y, vs.Offset(at), maxY)
+				asm.VMOVUPS(w.apply(asm.VPADDD, column, w.apply(asm.VPMULLD, stride, row)), offsets.Offset(at))
+			}
+			for at := 0; at < count*w.bytes(); at += w.bytes() {
+				corner, fx := corners(top, bottom, offsets.Offset(at)), w.load(fxs.Offset(at))
+				asm.VMOVUPS(w.lerp(w.lerp(corner[0], corner[1], fx), w.lerp(corner[2], corner[3], fx), fys.Offset(at)), dst.Offset(at))
+			}
+		})
+	}
+}
+
+// corners loads each of eight points' two pairs of neighbours by itself, which is faster
+// than four gathers.
+func corners(top, bottom reg.Register, offsets op.Mem) [4]op.Op {
+	var points [4]op.Op
+	for i := range points {
+		low, high := asm.YMM(), asm.YMM()
+		for lane, four := range []reg.VecVirtual{low, high} {
+			offset := asm.GP64()
+			asm.MOVLQZX(offsets.Offset(4*i+16*lane), offset)
+			asm.VBROADCASTSD(op.Mem{Base: top, Index: offset, Scale: 4}, four) // all of it, or avo keeps it for good
+			asm.VMOVHPS(op.Mem{Base: bottom, Index: offset, Scale: 4}, four.AsX(), four.AsX())
 		}
-		corner := transpose(points)
-		asm.VMOVUPS(w.lerp(w.lerp(corner[0], corner[1], fx), w.lerp(corner[2], corner[3], fx), fy), dst)
-	})
+		asm.VINSERTF128(op.Imm(1), high.AsX(), low, low)
+		points[i] = low
+	}
+	return transpose(points)
 }
