@@ -66,7 +66,7 @@ type voters struct {
 func newBackground(like *plane.Plane) *background {
 	b := &background{u: like.Like(), v: like.Like()}
 	for i := range like.Pix {
-		b.pixels.add(centred(i%like.Stride, like.Width), centred(i/like.Stride, like.Height), 2)
+		b.pixels.add(centred(i%like.Stride, like.Width), centred(i/like.Stride, like.Height), 1)
 	}
 	v, spacing := &b.voters, max(1, min(like.Width, like.Height)/votersDown)
 	for row := (like.Height - 1) % spacing / 2; row < like.Height; row += spacing {
@@ -139,10 +139,9 @@ func (v *voters) weigh(f *flow, moved *plane.Plane, noise float32) {
 // compare sets miss to each voter's squared distance from the model, along the directions
 // in which it has contrast, and returns the most that the given share of them miss by.
 func (v *voters) compare(model *polynomial, share float32) float32 {
-	copy(v.a, v.u)
-	copy(v.b, v.v)
-	v.places.addTo(v.a, &model[0], -1)
-	v.places.addTo(v.b, &model[1], -1)
+	v.places.evaluate(v.a, v.b, model)
+	vec.Combine(v.a, v.u, v.a, 1, -1)
+	vec.Combine(v.b, v.v, v.b, 1, -1)
 	vec.Energy(v.miss, v.a, v.b, v.xx, v.xy, v.yy, 0)
 	return quantile(v.miss, v.say, share)
 }
@@ -185,11 +184,11 @@ func (b *background) fit(noise float32) {
 	}
 
 	spread = b.compare(&model, 0.5)
-	b.rest()
 	if b.support = b.preference(noise) * b.span(); b.support > min(leastSupport+luckyVotes/b.electorate, 0.5) {
 		b.model, b.moves, b.speed, b.spread = model, true, model.typicalSpeed(), spread
-		b.pixels.addTo(b.u.Pix, &model[0], 1)
-		b.pixels.addTo(b.v.Pix, &model[1], 1)
+		b.pixels.evaluate(b.u.Pix, b.v.Pix, &model)
+	} else {
+		b.rest()
 	}
 }
 

@@ -49,12 +49,11 @@ func (m *monomials) add(x, y float32, degree int) {
 	}
 }
 
-// addTo adds sign times one axis of a polynomial, at each point, to dst.
-func (m *monomials) addTo(dst []float32, weights *[terms]float32, sign float32) {
-	for term, power := range powers {
-		if weights[term] != 0 {
-			vec.Combine(dst, dst, m[power[0]][power[1]], 1, sign*weights[term])
-		}
+// evaluate sets u and v to a polynomial's values at the points.
+func (m *monomials) evaluate(u, v []float32, p *polynomial) {
+	for axis, dst := range [...][]float32{u, v} {
+		c := &p[axis]
+		vec.Quadratic(dst, m[1][0], m[0][1], c[0], c[1], c[2], c[3], c[4], c[5])
 	}
 }
 

@@ -89,6 +89,9 @@ func trustVector(dst []float32, xx []float32, xy []float32, yy []float32, misfit
 func alignedVector(dst []float32, a []float32, u []float32, v []float32, x []float32, y []float32, penalty float32) int
 
 //go:noescape
+func quadraticVector(dst []float32, x []float32, y []float32, c float32, cx float32, cy float32, cxx float32, cxy float32, cyy float32) int
+
+//go:noescape
 func fillInVector(a []float32, open []float32, other []float32) int
 
 //go:noescape

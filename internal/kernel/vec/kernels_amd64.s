@@ -1853,6 +1853,82 @@ l1:
 DATA bits0da24260<>+0(SB)/4, $0x0da24260
 GLOBL bits0da24260<>(SB), RODATA|NOPTR, $4
 
+// func quadraticVector(dst []float32, x []float32, y []float32, c float32, cx float32, cy float32, cxx float32, cxy float32, cyy float32) int
+// Requires: AVX, AVX512F
+TEXT ·quadraticVector(SB), NOSPLIT, $0-104
+	MOVQ         dst_len+8(FP), CX
+	XORQ         AX, AX
+	CMPB         ·useAVX2+0(SB), $0x00
+	JE           l1
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         x_base+24(FP), BX
+	MOVQ         y_base+48(FP), SI
+	CMPB         ·useAVX512+0(SB), $0x00
+	JE           l2
+	VBROADCASTSS c+72(FP), Z0
+	VBROADCASTSS cx+76(FP), Z1
+	VBROADCASTSS cy+80(FP), Z2
+	VBROADCASTSS cxx+84(FP), Z3
+	VBROADCASTSS cxy+88(FP), Z4
+	VBROADCASTSS cyy+92(FP), Z5
+	LEAQ         -16(CX), DI
+	JMP          l4
+
+l3:
+	VMOVUPS (BX)(AX*4), Z6
+	VMOVUPS (SI)(AX*4), Z7
+	VMULPS  Z6, Z3, Z8
+	VADDPS  Z8, Z1, Z8
+	VMULPS  Z7, Z4, Z9
+	VADDPS  Z9, Z8, Z8
+	VMULPS  Z8, Z6, Z6
+	VADDPS  Z6, Z0, Z6
+	VMULPS  Z7, Z5, Z8
+	VADDPS  Z8, Z2, Z8
+	VMULPS  Z8, Z7, Z7
+	VADDPS  Z7, Z6, Z6
+	VMOVUPS Z6, (DX)(AX*4)
+	ADDQ    $0x00000010, AX
+
+l4:
+	CMPQ AX, DI
+	JLE  l3
+
+l2:
+	VBROADCASTSS c+72(FP), Y0
+	VBROADCASTSS cx+76(FP), Y1
+	VBROADCASTSS cy+80(FP), Y2
+	VBROADCASTSS cxx+84(FP), Y3
+	VBROADCASTSS cxy+88(FP), Y4
+	VBROADCASTSS cyy+92(FP), Y5
+	LEAQ         -8(CX), CX
+	JMP          l6
+
+l5:
+	VMOVUPS (BX)(AX*4), Y6
+	VMOVUPS (SI)(AX*4), Y7
+	VMULPS  Y6, Y3, Y8
+	VADDPS  Y8, Y1, Y8
+	VMULPS  Y7, Y4, Y9
+	VADDPS  Y9, Y8, Y8
+	VMULPS  Y8, Y6, Y6
+	VADDPS  Y6, Y0, Y6
+	VMULPS  Y7, Y5, Y8
+	VADDPS  Y8, Y2, Y8
+	VMULPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVUPS Y6, (DX)(AX*4)
+	ADDQ    $0x00000008, AX
+
+l6:
+	CMPQ AX, CX
+	JLE  l5
+	VZEROUPPER
+
+l1:
+	MOVQ AX, ret+96(FP)
+	RET
+
 // func fillInVector(a []float32, open []float32, other []float32) int
 // Requires: AVX, AVX512F
 TEXT ·fillInVector(SB), NOSPLIT, $0-80

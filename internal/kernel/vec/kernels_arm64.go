@@ -89,6 +89,9 @@ func trustVector(dst, xx, xy, yy, misfit []float32, edge, penalty, floor float32
 func alignedVector(dst, a, u, v, x, y []float32, penalty float32) int
 
 //go:noescape
+func quadraticVector(dst, x, y []float32, c, cx, cy, cxx, cxy, cyy float32) int
+
+//go:noescape
 func fillInVector(a, open, other []float32) int
 
 //go:noescape

@@ -1058,6 +1058,53 @@ l1test:
 end:
 	RET
 
+// func quadraticVector(dst, x, y []float32, c, cx, cy, cxx, cxy, cyy float32) int
+TEXT ·quadraticVector(SB), NOSPLIT, $0-104
+	MOVD ZR, ret+96(FP)
+	MOVBU ·useNEON(SB), R0
+	CBZ R0, end
+	MOVWU c+72(FP), R0
+	VDUP R0, V31.S4
+	MOVWU cx+76(FP), R0
+	VDUP R0, V30.S4
+	MOVWU cy+80(FP), R0
+	VDUP R0, V29.S4
+	MOVWU cxx+84(FP), R0
+	VDUP R0, V28.S4
+	MOVWU cxy+88(FP), R0
+	VDUP R0, V27.S4
+	MOVWU cyy+92(FP), R0
+	VDUP R0, V26.S4
+	MOVD ZR, R0
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R3
+	MOVD x_base+24(FP), R4
+	MOVD y_base+48(FP), R5
+	SUB $4, R1, R6
+	JMP l1test
+l1:
+	LSL $2, R0, R2
+	WORD $0x3ce26880 // ldr q0, [x4, x2]
+	WORD $0x3ce268a1 // ldr q1, [x5, x2]
+	WORD $0x6e20df82 // fmul v2, v28, v0
+	WORD $0x4e22d7c3 // fadd v3, v30, v2
+	WORD $0x6e21df62 // fmul v2, v27, v1
+	WORD $0x4e22d464 // fadd v4, v3, v2
+	WORD $0x6e24dc02 // fmul v2, v0, v4
+	WORD $0x4e22d7e0 // fadd v0, v31, v2
+	WORD $0x6e21df42 // fmul v2, v26, v1
+	WORD $0x4e22d7a3 // fadd v3, v29, v2
+	WORD $0x6e23dc22 // fmul v2, v1, v3
+	WORD $0x4e22d401 // fadd v1, v0, v2
+	WORD $0x3ca26861 // str q1, [x3, x2]
+	ADD $4, R0
+l1test:
+	CMP R6, R0
+	BLE l1
+	MOVD R0, ret+96(FP)
+end:
+	RET
+
 // func fillInVector(a, open, other []float32) int
 TEXT ·fillInVector(SB), NOSPLIT, $0-80
 	MOVD ZR, ret+72(FP)

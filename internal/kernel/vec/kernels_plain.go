@@ -60,6 +60,8 @@ func trustVector(dst, xx, xy, yy, misfit []float32, edge, penalty, floor float32
 
 func alignedVector(dst, a, u, v, x, y []float32, penalty float32) int { return 0 }
 
+func quadraticVector(dst, x, y []float32, c, cx, cy, cxx, cxy, cyy float32) int { return 0 }
+
 func fillInVector(a, open, other []float32) int { return 0 }
 
 func orientVector(e, se, s, sw, w, nw, n, ne, x, y, weight []float32) int { return 0 }

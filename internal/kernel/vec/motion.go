@@ -149,6 +149,15 @@ func Aligned(dst, a, u, v, x, y []float32, penalty float32) {
 	}
 }
 
+// Quadratic sets dst = c + cx*x + cy*y + cxx*x² + cxy*x*y + cyy*y².
+func Quadratic(dst, x, y []float32, c, cx, cy, cxx, cxy, cyy float32) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := quadraticVector(dst, x, y, c, cx, cy, cxx, cxy, cyy); i < len(dst); i++ {
+		a, b := x[i], y[i]
+		dst[i] = c + float32(a*(cx+float32(cxx*a)+float32(cxy*b))) + float32(b*(cy+float32(cyy*b)))
+	}
+}
+
 // FillIn turns a, which has been weighted by open, into a mean. Where less than a quarter
 // is open, it makes up the rest from other.
 func FillIn(a, open, other []float32) {

@@ -142,6 +142,9 @@ var kernels = map[string]func(m maker) []float32{
 	"Beyond": func(m maker) []float32 {
 		return m.into(func(d []float32) { Beyond(d, m.any(), m.between(0, 1), m.between(0, 1), 0.1, 2, 0.3) })
 	},
+	"Quadratic": func(m maker) []float32 {
+		return m.into(func(d []float32) { Quadratic(d, m.any(), m.any(), 0.3, -2, 0.7, 5, -0.1, 1.1) })
+	},
 	"Peaks": func(m maker) []float32 {
 		return m.into(func(d []float32) { Peaks(d, m.steps(), m.steps(), m.steps(), m.steps(), m.steps(), 0.5) })
 	},
