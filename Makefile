@@ -6,11 +6,13 @@ TAGS := gocv_specific_modules,gocv_videoio
 LDFLAGS := -s -w -X github.com/kinesix/kinesix/internal/app/cli.Version=$(VERSION)
 PURE := ./cmd/reduce ./configs ./feed ./filters/... ./picture ./pipeline ./saliency
 GOLANGCI := .tools/golangci-lint-v2.15.0
+# The messages of the vector code, which every other path must match.
+REFERENCE := $(CURDIR)/.tools/reference.jsonl
 
 # Property tests draw the same cases every time. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: help build demo test bench install uninstall dist lint race purego arm64 cross generated clean
+.PHONY: help build demo test bench install uninstall dist lint race reference purego arm64 cross tools generated clean
 
 help: ## list the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 12
@@ -55,21 +57,26 @@ lint: $(GOLANGCI) ## run the linters and the type checkers
 	mypy --strict --ignore-missing-imports --cache-dir /dev/null $$(git ls-files '*.py')
 	tsc --noEmit --allowJs --checkJs --strict --target es2022 --module es2022 --lib es2022,dom,dom.iterable $$(git ls-files '*.js')
 
-race: ## run the shorter tests under the race detector
-	go test -race -short -tags $(TAGS) ./...
+# The detector sees only the test's own process, and makes arithmetic ten times slower.
+CONCURRENT := ./feed ./pipeline ./internal/bus/... ./cmd/ingest/internal/... ./cmd/reduce/internal/... ./video
+race: ## run the shorter tests of the concurrent packages under the race detector
+	go test -race -short -vet=off -tags $(TAGS) $(CONCURRENT)
 
-purego: ## build without assembly, and test what uses it
-	go build -tags $(TAGS),purego ./...
-	go test -short -tags purego ./internal/kernel/vec ./internal/kernel/plane ./saliency ./pipeline ./filters/ica
+purego: export KINESIX_REFERENCE := $(REFERENCE)
+purego: reference ## build the kernels without assembly, and check that plain Go gives the same messages
+	go test -tags purego ./internal/kernel/vec ./internal/kernel/plane
+	GODEBUG=cpu.avx2=off go test -count 1 -tags $(TAGS) -run EveryProcessor ./pipeline
+
+reference:
+	mkdir -p .tools && rm -f "$(REFERENCE)"
+	KINESIX_REFERENCE="$(REFERENCE)" go test -count 1 -tags $(TAGS) -run EveryProcessor ./pipeline
 
 # Emulation is about fifty times slower. Since the messages must match the native ones,
 # it leaves out the long tests of the model's behaviour.
-EMULATED := GOARCH=arm64 CGO_ENABLED=0 go test -short -exec qemu-aarch64
-arm64: export KINESIX_REFERENCE := $(CURDIR)/.tools/reference.jsonl
-arm64: ## test the kernels, the model and the pipeline for arm64, under emulation
+EMULATED := GOARCH=arm64 CGO_ENABLED=0 go test -short -vet=off -exec qemu-aarch64
+arm64: export KINESIX_REFERENCE := $(REFERENCE)
+arm64: reference ## test the kernels, the model and the pipeline for arm64, under emulation
 	@scripts/setup.sh arm64
-	mkdir -p .tools && rm -f "$$KINESIX_REFERENCE"
-	go test -count 1 -run EveryProcessor ./pipeline
 	$(EMULATED) ./internal/kernel/vec ./internal/kernel/plane
 	$(EMULATED) -run 'Shrink|Mirroring|Direction|Velocity|Still|Cut|Regions|Masked|AnySize|Sane|Example' ./saliency
 	$(EMULATED) -count 1 -skip 'TheCap|AllocateNothing' ./pipeline
@@ -83,6 +90,8 @@ cross: ## put reduce for other systems in dist/, and build the pure Go packages 
 generated: ## check that the generated assembly is current
 	go generate ./internal/kernel/vec
 	git diff --exit-code -- internal/kernel/vec/kernels_*
+
+tools: $(GOLANGCI) ## build the linter
 
 clean: ## remove what was built
 	rm -rf bin build dist .tools python/*.egg-info

@@ -13,7 +13,7 @@ import (
 )
 
 // The first run writes its messages to the file that KINESIX_REFERENCE names, and later
-// ones must match them. `make arm64` runs this natively and then under emulation.
+// ones must match them. `make purego` and `make arm64` compare their paths so.
 func TestEveryProcessorGivesTheSameMessages(t *testing.T) {
 	path := os.Getenv("KINESIX_REFERENCE")
 	if path == "" {
