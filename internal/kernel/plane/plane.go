@@ -22,10 +22,9 @@ type Plane struct {
 	// Pix is Height rows of Stride values.
 	Pix []float32
 
-	memory []float32
-	origin int // of Pix in memory
-
-	columns []float32 // each one's number, once the plane has been warped
+	memory  []float32
+	origin  int       // of Pix in memory
+	columns []float32 // each one's number
 }
 
 // New returns a plane of zeros.
@@ -33,7 +32,11 @@ func New(width, height int) *Plane {
 	stride := (width + 2*reach + align - 1) / align * align
 	origin := (reach + 1) * stride
 	memory := make([]float32, 2*origin+height*stride)
-	return &Plane{Width: width, Height: height, Stride: stride, Pix: memory[origin : origin+height*stride], memory: memory, origin: origin}
+	columns := make([]float32, stride)
+	for x := range columns {
+		columns[x] = float32(x)
+	}
+	return &Plane{width, height, stride, memory[origin : origin+height*stride], memory, origin, columns}
 }
 
 // WholeVectors rounds a width up, within its row's padding, so that vec has no

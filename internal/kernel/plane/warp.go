@@ -21,8 +21,5 @@ func (p *Plane) WarpRun(y, left, right int, src, u, v *Plane, share float32) {
 }
 
 func (p *Plane) warp(dst []float32, left, y int, u, v []float32, share float32) {
-	for x := len(p.columns); x < p.Stride; x++ {
-		p.columns = append(p.columns, float32(x))
-	}
 	vec.Warp(dst, p.columns[left:], u, v, p.from(0, 0), p.Stride, float32(y), share, float32(p.Width-1), float32(p.Height-1))
 }
