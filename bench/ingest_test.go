@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kinesix/kinesix/internal/testkit/cliptest"
 	"github.com/kinesix/kinesix/internal/testkit/testbin"
 )
 
@@ -14,11 +15,12 @@ import (
 // the processor time beside optical flow.
 func BenchmarkIngest(b *testing.B) {
 	for _, c := range []struct {
-		size   string
-		frames int
-	}{{"640x480", 4500}, {"1920x1080", 900}} {
-		b.Run(c.size, func(b *testing.B) {
-			ingest, path, frames := testbin.Path(b, "cmd/ingest"), footage(b, c.size, c.frames), float64(c.frames)
+		name, size string
+		frames     int
+		filters    []string
+	}{{"640x480", "640x480", 4500, nil}, {"1920x1080", "1920x1080", 900, nil}, {"still", "640x480", 4500, []string{cliptest.StillAndNoisy}}} {
+		b.Run(c.name, func(b *testing.B) {
+			ingest, path, frames := testbin.Path(b, "cmd/ingest"), footage(b, c.size, c.frames, c.filters...), float64(c.frames)
 			figures := medians{}
 			for range rounds {
 				decoding, ours := ffmpeg(b, "-i", path, "-f", "null", "-"), measure(b, ingest, path, "--out", "-")
@@ -46,6 +48,34 @@ func BenchmarkMemory(b *testing.B) {
 	}
 }
 
+// BenchmarkPaths times the other ways through a clip of 32 s, beside decoding all of it.
+// The targets are 1.6 for a pipe, 0.45 for the last 2 s and 1.15 at 3 frames a second.
+func BenchmarkPaths(b *testing.B) {
+	ingest, path := testbin.Path(b, "cmd/ingest"), footage(b, "640x480", 6*pieceFrames, "setpts=N/28/TB", "fps=28")
+	stream := filepath.Join(b.TempDir(), "clip.ts")
+	ffmpeg(b, "-i", path, "-c", "copy", stream)
+	for _, c := range []struct{ name, arguments string }{
+		{"file", `"$1"`},
+		{"pipe", `- < <(cat "$2")`},
+		{"last-2-seconds", `"$1" --start 30`},
+		{"3-frames-a-second", `"$1" --max-fps 3`},
+		{"maps", `"$1" --maps "$3"/`},
+		{"saliency-map", `"$1" --maps "$3"/ --map-kinds saliency`},
+		{"preview", `"$1" --preview "$3"/`},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			figures, out := medians{}, b.TempDir()
+			for range rounds {
+				must(b, os.RemoveAll(out))
+				decoding := ffmpeg(b, "-i", path, "-f", "null", "-")
+				ours := measure(b, "bash", "-c", `exec "$0" --out - `+c.arguments, ingest, path, stream, out)
+				figures.add("wall/ffmpeg", ours.wall/decoding.wall)
+			}
+			figures.report(b)
+		})
+	}
+}
+
 // BenchmarkShapes runs each unusual input and option once.
 func BenchmarkShapes(b *testing.B) {
 	for _, c := range []struct {
@@ -64,8 +94,8 @@ func BenchmarkShapes(b *testing.B) {
 		{"paper", "640x480", 1500, 1, "--config paper"},
 		{"csv", "640x480", 1500, 1, "--channels --format csv"},
 		{"parquet", "640x480", 1500, 1, "--channels --format parquet"},
-		{"maps", "640x480", 300, 1, "--maps OUT/"},
-		{"preview", "640x480", 300, 1, "--preview OUT/"},
+		{"context", "640x480", 1500, 1, "--context"},
+		{"256-regions", "640x480", 1500, 1, "--cells 16x16"},
 		{"plain-Go", "640x480", 1500, 1, ""},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -66,8 +66,8 @@ func ffmpeg(b *testing.B, args ...string) cost {
 }
 
 // footage returns H.264 of the given size and length, made from the clip that
-// BENCH_CLIP names or else from a rendered scene.
-func footage(b *testing.B, size string, frames int) string {
+// BENCH_CLIP names or else from a rendered scene, through any FFmpeg filters.
+func footage(b *testing.B, size string, frames int, filters ...string) string {
 	b.Helper()
 	dir, source := b.TempDir(), os.Getenv("BENCH_CLIP")
 	if source == "" {
@@ -76,7 +76,8 @@ func footage(b *testing.B, size string, frames int) string {
 	}
 	piece, whole := filepath.Join(dir, "piece.mp4"), filepath.Join(dir, "clip.mp4")
 	ffmpeg(b, "-stream_loop", "-1", "-i", source, "-an", "-frames:v", fmt.Sprint(min(frames, pieceFrames)),
-		"-s", size, "-vf", "setsar=1", "-c:v", "libx264", "-preset", "veryfast", "-pix_fmt", "yuv420p", piece)
+		"-vf", strings.Join(append([]string{"scale=" + size, "setsar=1"}, filters...), ","),
+		"-c:v", "libx264", "-preset", "veryfast", "-pix_fmt", "yuv420p", piece)
 	ffmpeg(b, "-stream_loop", fmt.Sprint((frames-1)/pieceFrames), "-i", piece, "-c", "copy", whole)
 	return whole
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/cameratest"
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/testkit/cliptest"
 	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 	"github.com/kinesix/kinesix/internal/testkit/testbin"
 )
@@ -23,8 +24,8 @@ import (
 const cameraWatch = 10 * time.Second
 
 // cameraFleet serves real footage from so many RTSP servers, in this process.
-func cameraFleet(b *testing.B, count int, size string) (*cameratest.Service, []*cameratest.RTSP) {
-	footage := cameratest.Film(b, "-i % -an -frames:v 150 -s "+size, testbin.Data(b, "clips", "juggle.mp4"))
+func cameraFleet(b *testing.B, count int, options string) (*cameratest.Service, []*cameratest.RTSP) {
+	footage := cameratest.Film(b, "-i % -an -frames:v 150 "+options, testbin.Data(b, "clips", "juggle.mp4"))
 	servers, list := make([]*cameratest.RTSP, count), "cameras:\n"
 	for i := range servers {
 		place := i * len(footage) / count // real cameras are not in step
@@ -58,12 +59,17 @@ func cameraMeasure(service *cameratest.Service) (u cameraUsage) {
 	return u
 }
 
-// BenchmarkCameras has two targets: no drops with 32 cameras, and under 20 ms at the
-// 99th percentile, from decoded frame to subscriber, with 8.
+// BenchmarkCameras shows how many cameras the machine carries without drops. With 8, the
+// target from decoded frame to subscriber is under 20 ms at the 99th percentile.
 func BenchmarkCameras(b *testing.B) {
-	for _, count := range []int{8, 32} {
-		b.Run(strconv.Itoa(count), func(b *testing.B) {
-			service, _ := cameraFleet(b, count, "640x480")
+	const busy, still = "-s 640x480", "-vf scale=640x480," + cliptest.StillAndNoisy
+	for _, c := range []struct {
+		kind, options string
+		count         int
+	}{{"busy", busy, 8}, {"busy", busy, 16}, {"busy", busy, 24}, {"busy", busy, 32}, {"still", still, 24}, {"still", still, 32}, {"still", still, 40}} {
+		b.Run(fmt.Sprint(c.kind, "-", c.count), func(b *testing.B) {
+			count := c.count
+			service, _ := cameraFleet(b, count, c.options)
 			subscriber, err := feed.Subscribe(b.Context(), feedtest.Connect(b, ""), feed.Subscription{})
 			if err != nil {
 				b.Fatal(err)
@@ -113,7 +119,7 @@ func cameraDelays(b *testing.B, subscriber *feed.Subscriber, milliseconds []floa
 // BenchmarkReconnects restarts one camera 200 times after 20 to warm up. Its target
 // is that memory, threads and descriptors stay level. It takes about five minutes.
 func BenchmarkReconnects(b *testing.B) {
-	service, servers := cameraFleet(b, 1, "640x480")
+	service, servers := cameraFleet(b, 1, "-s 640x480")
 	restart := func(times int) {
 		for range times {
 			had := service.Statuses()[0].Reconnects

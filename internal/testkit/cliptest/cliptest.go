@@ -12,6 +12,9 @@ import (
 // H264 is ffmpeg's options for an ordinary clip.
 const H264 = "-c:v libx264 -preset veryfast -pix_fmt yuv420p -g 15"
 
+// StillAndNoisy is ffmpeg's filters for a clip's first picture, held, with a sensor's noise.
+const StillAndNoisy = "trim=end_frame=1,loop=-1:1,noise=alls=6:allf=t"
+
 // Make runs ffmpeg and returns the file, of the given name, that it wrote. Options
 // are split at spaces, and each "%" among them stands for the next of inputs.
 func Make(tb testing.TB, name, options string, inputs ...string) string {
