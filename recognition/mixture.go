@@ -58,8 +58,9 @@ func (m *mixture) prepare() {
 }
 
 // gather shares descriptors, which lie back to back, among the words. It returns the
-// moments of each word, and then those of each twin as seen in the mirror.
-func (m *mixture) gather(descriptors []float32) []moments {
+// moments of each word, and then those of each twin as seen in the mirror. The shares go by
+// the words' densities, raised to the power sharpness.
+func (m *mixture) gather(descriptors []float32, sharpness float32) []moments {
 	const negligible = 1e-3
 	width, words := len(m.Mirror), len(m.Words)
 	sums := slices.Collect(slices.Chunk(make(moments, 2*words*m.powers()), m.powers()))
@@ -69,7 +70,7 @@ func (m *mixture) gather(descriptors []float32) []moments {
 		copy(powers, descriptor)
 		vec.Mul(powers[width:2*width], descriptor, descriptor)
 		vec.Convolve(shares, m.scorer, len(shares), powers)
-		vec.Affine(shares, shares, 1, -slices.Max(shares))
+		vec.Affine(shares, shares, sharpness, -sharpness*slices.Max(shares))
 		vec.Exp(shares, shares)
 		total := vec.Sum(shares)
 		for k, share := range shares {
@@ -88,7 +89,9 @@ func (m *mixture) gather(descriptors []float32) []moments {
 // Mensink, 2010), with the given length, as two halves: the even one is the same for a
 // mirror image, and the odd one changes sign.
 func (m *mixture) encode(even, odd, descriptors []float32, length float32) {
-	sums, size := m.gather(descriptors), 2*len(m.Mirror)
+	// The words were learned on other footage, so none should claim a descriptor too surely.
+	const sharpness = 0.5
+	sums, size := m.gather(descriptors, sharpness), 2*len(m.Mirror)
 	own, twin := make([]float32, size), make([]float32, size)
 	for k, w := range m.Words {
 		w.gradient(own, sums[k])
@@ -144,7 +147,7 @@ func learnMixture(descriptors, mirror []float32, words int) *mixture {
 func (m *mixture) refit(descriptors, floor []float32) {
 	const tiny = 1e-6
 	m.prepare()
-	sums, width := m.gather(descriptors), len(m.Mirror)
+	sums, width := m.gather(descriptors, 1), len(m.Mirror)
 	for k := range m.Words {
 		w, sum := &m.Words[k], sums[k]
 		vec.Combine(sum, sum, sums[k+len(m.Words)], 1, 1)
