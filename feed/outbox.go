@@ -38,6 +38,7 @@ type outgoing struct {
 	*nats.Msg
 	source string
 	kind   Type
+	track  *published // nil for a topic's value
 	queued time.Time
 	// done is set once it is stored or, with refusal, never will be.
 	done    bool
@@ -178,7 +179,9 @@ func (o *outbox) settle(trouble, final error) {
 		}
 		o.settled++
 		if m.refusal != nil {
-			o.refused++
+			if o.refused++; m.track != nil {
+				m.track.refused.Add(1)
+			}
 			o.losses[m.source] = loss{m.refusal, time.Now()}
 		} else if l, ok := o.losses[m.source]; ok && time.Since(l.time) > lossMemory {
 			delete(o.losses, m.source)

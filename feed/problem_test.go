@@ -103,6 +103,17 @@ func TestRefusedCameraHoldsUpNoOther(t *testing.T) {
 	}, denying("kinesix.features.live.*.large"))
 }
 
+func TestCameraWhoseFramesWereRefusedIsNotComplete(t *testing.T) {
+	t.Parallel()
+	nc := feedtest.Connect(t, feedtest.StartServer(t).URL)
+	feedtest.EditStream(t, nc, streams.Live, func(c *jetstream.StreamConfig) { c.MaxMsgSize = 2000 })
+	feedtest.Write(t, feedtest.Publisher(t, nc, feed.PublisherOptions{}), camera("large", 5, 100)...)
+	got := feedtest.Stored(t, nc, feed.Subscription{Lost: func(error) {}})
+	if end := got[len(got)-1]; end.Status != feed.Damaged || !strings.HasPrefix(end.Error, "4 messages were not stored") {
+		t.Errorf("it ended %+v", end)
+	}
+}
+
 func TestDeniedPermissionIsNamed(t *testing.T) {
 	t.Parallel()
 	for _, subject := range []string{"kinesix.features.clip.>", "$JS.API.STREAM.INFO.>", "$JS.API.CONSUMER.CREATE.>", "$JS.API.CONSUMER.MSG.NEXT.>", "$KV.>"} {

@@ -65,7 +65,8 @@ type Publisher struct {
 type published struct {
 	last    index
 	dropped int
-	gap     bool // the latest frame was dropped
+	gap     bool         // the latest frame was dropped
+	refused atomic.Int64 // by the broker, as its sender counts them
 }
 
 // NewPublisher creates the streams if they are not there. Close the Publisher
@@ -98,7 +99,8 @@ func NewPublisher(ctx context.Context, nc *nats.Conn, options PublisherOptions) 
 //
 // A clip waits when the buffer is full. After a full store or a broker silent for
 // too long, every Write of a clip fails. A live frame never waits: it is dropped
-// and counted, and the next one that fits is flagged FlagGap. See Problem.
+// and counted, and the next one that fits is flagged FlagGap. A live run that
+// has lost frames here is stored as Damaged, not Complete. See Problem.
 func (p *Publisher) Write(ctx context.Context, m *Message) error {
 	box := p.outboxes[m.stream()]
 	var err error
@@ -107,19 +109,19 @@ func (p *Publisher) Write(ctx context.Context, m *Message) error {
 			return err
 		}
 	}
-	msg, err := p.prepare(m, err != nil)
-	if msg == nil {
-		return err
-	}
-	queued := &outgoing{Msg: msg, source: m.Source, kind: m.Type}
-	ticket := box.add(queued)
-	if m.Type != TypeEnd {
-		return nil
-	}
-	if box.lossy {
+	if m.Type == TypeEnd && box.lossy {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, liveEndWait, errors.New("the broker has not acknowledged the last messages"))
 		defer cancel()
+		_ = box.flush(ctx) // to learn of any refusals; a failure comes again below
+	}
+	queued, err := p.prepare(m, err != nil)
+	if queued == nil {
+		return err
+	}
+	ticket := box.add(queued)
+	if m.Type != TypeEnd {
+		return nil
 	}
 	if err := box.waitFor(ctx, ticket); err != nil {
 		return err
@@ -128,7 +130,7 @@ func (p *Publisher) Write(ctx context.Context, m *Message) error {
 }
 
 // prepare encodes m or, if drop is set, counts it.
-func (p *Publisher) prepare(m *Message, drop bool) (*nats.Msg, error) {
+func (p *Publisher) prepare(m *Message, drop bool) (*outgoing, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 
@@ -148,6 +150,9 @@ func (p *Publisher) prepare(m *Message, drop bool) (*nats.Msg, error) {
 
 	sent := *m
 	sent.Frames = max(0, m.Frames-track.dropped)
+	if lost := track.dropped + int(track.refused.Load()); lost > 0 && m.Status == Complete {
+		sent.Status, sent.Error = Damaged, fmt.Sprintf("%d messages were not stored, because the broker refused them or was away too long", lost)
+	}
 	if track.gap && !slices.Contains(m.Flags, FlagGap) {
 		sent.Flags = append(slices.Clip(m.Flags), FlagGap)
 	}
@@ -163,7 +168,7 @@ func (p *Publisher) prepare(m *Message, drop bool) (*nats.Msg, error) {
 	if m.Type == TypeEnd {
 		delete(p.tracks, key)
 	}
-	return msg, nil
+	return &outgoing{Msg: msg, source: m.Source, kind: m.Type, track: track}, nil
 }
 
 // Problem returns why a live source's messages are not being stored just now, in

@@ -166,7 +166,7 @@ func TestCameraDropsAndCountsWhileTheBrokerIsAway(t *testing.T) {
 	if last.Frame != 100 || last.Missed != dropped || !slices.Contains(last.Flags, feed.FlagGap) {
 		t.Errorf("after %d drops came %+v", dropped, last)
 	}
-	if end.Frames != len(got)-2 || end.Missed != 0 {
+	if end.Frames != len(got)-2 || end.Missed != 0 || end.Status != feed.Damaged {
 		t.Errorf("after %d frames came %+v", len(got)-2, end)
 	}
 }

@@ -38,14 +38,11 @@ type troubles struct {
 
 // health never touches the connection, whose lock is held for seconds while a broker is frozen.
 func (s *Service) health() (Health, []camera.Status) {
-	seen := s.connected.Load()
-	h := Health{Status: healthOK, Broker: seen != nil && time.Since(*seen) < 8*brokerInterval}
+	h := Health{Status: healthOK, Broker: s.brokerConnected()}
 	if err := s.reload.Load(); err != nil {
 		h.Status, h.ReloadError = healthDegraded, (*err).Error()
 	}
-	if err := s.Publisher.Problem(""); err != nil {
-		h.StoreError = err.Error()
-	}
+	h.StoreError = s.storeError()
 	cameras := s.statuses()
 	for _, status := range cameras {
 		if !status.State.Up() {
@@ -55,10 +52,26 @@ func (s *Service) health() (Health, []camera.Status) {
 			h.StoreError = status.Name + ": " + status.Error
 		}
 	}
-	if h.StoreError != "" || !h.Broker {
+	if h.StoreError != "" {
 		h.Status = healthFailing
 	}
 	return h, cameras
+}
+
+func (s *Service) brokerConnected() bool {
+	seen := s.connected.Load()
+	return seen != nil && time.Since(*seen) < 8*brokerInterval
+}
+
+// storeError is what keeps every camera's frames from being stored, or "".
+func (s *Service) storeError() string {
+	if err := s.Publisher.Problem(""); err != nil {
+		return err.Error()
+	}
+	if !s.brokerConnected() {
+		return "the broker is not connected"
+	}
+	return ""
 }
 
 // watchConnection keeps health up to date without making it wait.
@@ -72,13 +85,9 @@ func (s *Service) watchConnection(ctx context.Context) {
 	}
 }
 
-// logStoring logs what keeps every camera's frames from being stored, if that differs
-// from what it returned last time.
+// logStoring logs the storeError, if that differs from what it returned last time.
 func (s *Service) logStoring(before string) (now string) {
-	if err := s.Publisher.Problem(""); err != nil {
-		now = err.Error()
-	}
-	switch now {
+	switch now = s.storeError(); now {
 	case before:
 	case "":
 		s.Log.Info("frames are being stored again")
