@@ -103,7 +103,7 @@ func (c *Client) create(ctx context.Context, config jetstream.StreamConfig) (err
 
 // oldestCluster is the first version whose clusters kept every acknowledged
 // message in the trials that docs/scaling.md describes.
-const oldestCluster = "v2.10.27"
+var oldestCluster = "v2.10.27"
 
 // ErrOldCluster is wrapped by CheckCluster's error.
 var ErrOldCluster = errors.New("this cluster can lose acknowledged messages when a leader fails")

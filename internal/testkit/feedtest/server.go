@@ -57,16 +57,17 @@ func systemServer(tb testing.TB) string {
 // StartCluster starts three servers, and returns them with one URL for all.
 func StartCluster(tb testing.TB) (servers []*Server, url string) {
 	tb.Helper()
-	return startCluster(tb, testbin.Path(tb, "internal/testkit/feedtest/natsserver"))
+	return StartClusterOf(tb, testbin.Path(tb, "internal/testkit/feedtest/natsserver"))
 }
 
 // StartSystemCluster is StartCluster with the system's nats-server.
 func StartSystemCluster(tb testing.TB) (servers []*Server, url string) {
 	tb.Helper()
-	return startCluster(tb, systemServer(tb))
+	return StartClusterOf(tb, systemServer(tb))
 }
 
-func startCluster(tb testing.TB, program string) (servers []*Server, url string) {
+// StartClusterOf is StartCluster with any nats-server.
+func StartClusterOf(tb testing.TB, program string) (servers []*Server, url string) {
 	tb.Helper()
 	routes := []string{FreeHost(tb), FreeHost(tb), FreeHost(tb)}
 	var urls []string

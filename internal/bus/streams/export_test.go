@@ -1,0 +1,4 @@
+package streams
+
+// OldestCluster lets a trial publish to any version.
+var OldestCluster = &oldestCluster
