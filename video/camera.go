@@ -37,10 +37,10 @@ type Camera struct {
 	capture     *capture
 	tunnel      *tunnel // nil without TLS
 	link        link
+	traffic     *traffic // nil if the frames have timestamps
 	clock       liveClock
+	loss        lossWatch
 	pixelAspect float64
-	// damagedSince is when data was lost, or zero if a key frame has come since.
-	damagedSince time.Time
 }
 
 // OpenCamera is [CameraOptions.Open] with the default options.
@@ -63,6 +63,9 @@ func (o CameraOptions) Open(address string) (c *Camera, err error) {
 	}
 	// Over HTTP, JPEG pictures carry no times, and FFmpeg makes up 25 a second.
 	c.clock.unstamped = strings.HasPrefix(address, "http") && strings.HasPrefix(strings.ToLower(c.capture.CodecString()), "mjp")
+	if c.clock.unstamped {
+		c.traffic = watchTraffic(c.link.silence)
+	}
 	return c, nil
 }
 
@@ -77,13 +80,18 @@ func (c *Camera) Read(into *picture.Frame) error {
 			return err
 		}
 		into.Wall, into.PixelAspect = time.Now(), c.pixelAspect
-		if c.markDamage(into, events); into.Break == picture.Damaged && c.clock.began.IsZero() {
+		stamp, caughtUp := c.capture.position(), c.link.caughtUp()
+		if c.loss.mark(into, events, c.clock.skipsTo(stamp)); into.Break == picture.Damaged && c.clock.began.IsZero() {
 			continue // it was joined between two key frames
 		}
-		if !c.damagedSince.IsZero() && into.Wall.Sub(c.damagedSince) > keyFrameTimeout {
+		if !c.loss.since.IsZero() && into.Wall.Sub(c.loss.since) > keyFrameTimeout {
 			return fmt.Errorf("data was lost, and no whole key frame came in %v", keyFrameTimeout)
 		}
-		if c.clock.tick(into, c.capture.position(), c.link.caughtUp()) {
+		if c.traffic != nil {
+			c.traffic.frame(into.Wall, caughtUp)
+			c.clock.linkFull = c.traffic.full
+		}
+		if c.clock.tick(into, stamp, caughtUp) {
 			return nil
 		}
 	}
@@ -104,23 +112,6 @@ func (c *Camera) decode(into *picture.Frame) (events libav.Events, err error) {
 	return 0, errors.New("the stream ended")
 }
 
-func (c *Camera) markDamage(frame *picture.Frame, events libav.Events) {
-	// A relay that drops a frame leaves no hole among the packets. Frame numbers skip in some
-	// healthy streams too, but not together with the timestamps.
-	skipped := events.Has(libav.FrameGap) && !events.Has(libav.KeyFrame) && c.capture.position()-c.clock.stamp > 1.5*c.clock.interval
-	lost := events.Has(libav.Loss) || skipped
-	if lost && c.damagedSince.IsZero() {
-		c.damagedSince = frame.Wall
-	}
-	if c.damagedSince.IsZero() {
-		return
-	}
-	frame.Break = picture.Damaged
-	if !lost && events.Has(libav.KeyFrame) || !libav.SeesKeyFrames() {
-		c.damagedSince = time.Time{}
-	}
-}
-
 // Lag is how late the last frame was.
 func (c *Camera) Lag() time.Duration { return time.Duration(c.clock.lag * float64(time.Second)) }
 
@@ -130,8 +121,16 @@ func (c *Camera) Waiting() time.Duration {
 	return time.Duration(c.clock.waiting * float64(time.Second))
 }
 
+// LinkIsFull reports whether frames without timestamps are coming as fast as the link can
+// carry them. The camera is then either queueing frames or leaving some out.
+func (c *Camera) LinkIsFull() bool { return c.clock.linkFull }
+
 // Close ends the connection.
 func (c *Camera) Close() error {
+	if c.traffic != nil {
+		c.traffic.close()
+		c.traffic = nil
+	}
 	if c.capture != nil {
 		c.capture.close()
 	}

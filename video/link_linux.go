@@ -1,6 +1,10 @@
 package video
 
-import "golang.org/x/sys/unix"
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
 
 // link is the TCP connection that FFmpeg reads a camera from. Nothing else can tell
 // a reader that has fallen behind from a camera whose clock is slow.
@@ -23,6 +27,15 @@ func findLink(tunnelPort int) (l link) {
 		}
 	}
 	return l
+}
+
+// silence is how long ago data last came. Any goroutine may ask.
+func (l *link) silence() (time.Duration, bool) {
+	info, err := unix.GetsockoptTCPInfo(l.socket, unix.IPPROTO_TCP, unix.TCP_INFO)
+	if l.socket == 0 || err != nil {
+		return 0, false
+	}
+	return time.Duration(info.Last_data_recv) * time.Millisecond, true
 }
 
 // caughtUp, called after each frame, reports whether little more than one is waiting.

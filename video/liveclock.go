@@ -18,18 +18,24 @@ const (
 	// drift is how much slower than ours a camera's clock may run. Frames that fall behind
 	// faster than this are queueing somewhere.
 	drift = 0.005
+	// longestQueue is how many seconds a camera may go on queueing frames for a full link. Once
+	// its buffer has filled it must leave frames out, and then they arrive as often as they are taken.
+	longestQueue = 30
 )
 
 // liveClock times a camera's frames by their stamps or, where those fail, by their
 // arrival with its jitter smoothed away. All of its numbers are seconds.
 type liveClock struct {
 	unstamped bool
+	linkFull  bool    // the caller keeps it up to date
+	queueing  float64 // how long that has lasted
 
 	connected, began time.Time
 	now, stamp       float64 // of the last frame
 	arrival          float64
 	interval         float64 // the usual one
 	intervals        int     // how many it was learned from
+	unevenness       float64 // how far the steps between stamps usually are from it
 
 	// Arrival less media time: for a frame that was read at once, and for the promptest of all.
 	punctual, earliest float64
@@ -62,13 +68,20 @@ func (c *liveClock) tick(frame *picture.Frame, stamp float64, caughtUp bool) boo
 	const leeway = 0.5
 	stamped := !c.unstamped && step > tinyStep && step < waited+c.lag+2*c.interval+leeway
 	inBurst := !c.unstamped && arrival < warmUp.Seconds()
+	if c.queueing += waited; !c.linkFull {
+		c.queueing = 0
+	}
 	switch {
 	case stamped:
 		frame.Dropped = c.learn(step)
+	case c.linkFull && c.queueing < longestQueue:
+		step, frame.Discard = min(c.interval, max(waited, tinyStep)), true
 	case inBurst || !caughtUp:
 		step = c.interval
 	default:
-		step, frame.Discard = c.guess(waited)
+		var unsure bool
+		step, unsure = c.guess(waited)
+		frame.Discard = frame.Discard || unsure
 	}
 	c.now += step
 	frame.Time = c.now
@@ -85,11 +98,16 @@ func (c *liveClock) tick(frame *picture.Frame, stamp float64, caughtUp bool) boo
 	return true
 }
 
+// skipsTo reports whether a frame seems to be missing before this stamp.
+func (c *liveClock) skipsTo(stamp float64) bool { return stamp-c.stamp > 1.5*c.interval }
+
 // learn takes a step between stamps, and returns how many frames are missing in it. One
 // long step is a gap. Two in a row are a new rate.
 func (c *liveClock) learn(step float64) (missing int) {
 	const enough = 8
-	long := c.intervals >= enough && step > 2.5*c.interval
+	// Only where the stamps are even does a step of two intervals mean that a frame is missing.
+	double := c.unevenness < c.interval/20 && math.Abs(step-2*c.interval) < c.interval/10
+	long := c.intervals >= enough && (step > 2.5*c.interval || double)
 	if c.gapped = long && !c.gapped; c.gapped {
 		return int(math.Round(step/c.interval)) - 1
 	}
@@ -97,6 +115,7 @@ func (c *liveClock) learn(step float64) (missing int) {
 		c.intervals = 1
 	}
 	c.interval += (step - c.interval) / float64(c.intervals)
+	c.unevenness += (math.Abs(step-c.interval) - c.unevenness) / float64(c.intervals)
 	return 0
 }
 

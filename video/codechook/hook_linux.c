@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 void (*kx_open_hook)(void *context);
+void (*kx_send_hook)(const void *context, const void *packet);
 void (*kx_receive_hook)(const void *context, const void *frame);
 void (*kx_scaler_hook)(void *scaler);
 
@@ -19,6 +20,13 @@ void *sws_getCachedContext(void *last, int width, int height, int format, int to
     void *scaler = ffmpeg(last, width, height, format, to_width, to_height, to_format, flags, filter, to_filter, parameters);
     if (kx_scaler_hook) kx_scaler_hook(scaler);
     return scaler;
+}
+
+int avcodec_send_packet(void *context, const void *packet) {
+    static _Thread_local int (*send)(void *, const void *);
+    if (!send) send = dlsym(RTLD_NEXT, "avcodec_send_packet");
+    if (kx_send_hook) kx_send_hook(context, packet);
+    return send(context, packet);
 }
 
 int avcodec_receive_frame(void *context, void *frame) {

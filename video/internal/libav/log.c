@@ -112,6 +112,22 @@ void kx_after_scaler(struct SwsContext *scaler) {
     if (scaler && current && current->codec) kx_set_colours(scaler, current->codec->colorspace, current->codec->color_range);
 }
 
+// kx_before_send notes a packet that is missing among H.264's B-frames, where the decoder often
+// takes the next for it and says nothing. Only times that were even can show that.
+void kx_before_send(const AVCodecContext *context, const AVPacket *packet) {
+    if (!current || context->opaque != current->events || context->codec_id != AV_CODEC_ID_H264) return;
+    if (!context->has_b_frames || !packet || packet->dts == AV_NOPTS_VALUE) return;
+    const int enough = 3;
+    double step = (double)packet->dts - current->dts, usual = current->step;
+    int key = packet->flags & AV_PKT_FLAG_KEY;
+    if (!key && current->even_steps >= enough && step > 1.5 * usual) {
+        __atomic_store_n(&current->since_loss, 0, __ATOMIC_RELAXED);
+        __atomic_or_fetch(current->events, KX_SKIPPED, __ATOMIC_RELAXED);
+    }
+    current->even_steps = !key && step > 0.9 * usual && step < 1.1 * usual ? FFMIN(current->even_steps + 1, enough) : 0;
+    current->dts = packet->dts, current->step = step;
+}
+
 // kx_after_receive notes a key frame, which OpenCV does not show. A loss is logged before the
 // pictures that the decoder still holds come out, and a key frame among those mends nothing.
 void kx_after_receive(const AVCodecContext *context, const AVFrame *frame) {

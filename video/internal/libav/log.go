@@ -31,6 +31,7 @@ const (
 	Error    Events = C.KX_ERROR     // of any kind, which healthy files have too
 	Loss     Events = C.KX_LOST      // picture data is missing or wrong
 	FrameGap Events = C.KX_GAP       // H.264's frame numbers skip
+	Skipped  Events = C.KX_SKIPPED   // a packet is missing from H.264 with B-frames; needs package codechook
 	Resize   Events = C.KX_RESIZED   // the size is not that given to WatchSize
 	KeyFrame Events = C.KX_KEY       // one came out of OpenCV's decoder; see SeesKeyFrames
 	TooLarge Events = C.KX_TOO_LARGE // a picture was refused before it was allocated
@@ -45,10 +46,10 @@ var (
 )
 
 // Hooks returns the C functions that package codechook calls before each codec opens,
-// after each picture is decoded, and after each scaler is made.
-func Hooks() (beforeOpen, afterReceive, afterScaler unsafe.Pointer) {
+// before each packet is decoded, after each picture is, and after each scaler is made.
+func Hooks() (beforeOpen, beforeSend, afterReceive, afterScaler unsafe.Pointer) {
 	hooked = true
-	return C.kx_before_open, C.kx_after_receive, C.kx_after_scaler
+	return C.kx_before_open, C.kx_before_send, C.kx_after_receive, C.kx_after_scaler
 }
 
 // SeesKeyFrames reports whether KeyFrame events come, which needs package codechook.

@@ -13,7 +13,7 @@ enum { KX_AGAIN = AVERROR(EAGAIN), KX_EOF = AVERROR_EOF, KX_IO = AVERROR(EIO), K
 // What a decoder can log. Many webcams' JPEGs are overread or have no end marker, so
 // only the two together, as in a JPEG that is cut short, mean that data was lost.
 enum { KX_OVERREAD = 1, KX_NO_END = 2, KX_LOST = KX_OVERREAD | KX_NO_END };
-enum { KX_GAP = 4, KX_ERROR = 8, KX_RESIZED = 16, KX_KEY = 32, KX_TOO_LARGE = 64 };
+enum { KX_GAP = 4, KX_ERROR = 8, KX_RESIZED = 16, KX_KEY = 32, KX_TOO_LARGE = 64, KX_SKIPPED = 128 };
 
 // kx_log collects what FFmpeg logs about one demuxer, decoder or OpenCV object.
 typedef struct kx_log {
@@ -21,6 +21,9 @@ typedef struct kx_log {
     int events[KX_PACKETS];        // of a decoder, whose opaque points to one: ours use a ring, OpenCV's the first
     int width, height;             // if set, any other size is a KX_RESIZED
     int since_loss;                // pictures that the decoder has given since a KX_LOST
+    int64_t dts;                   // of the last packet that OpenCV's decoder got
+    double step;                   // since the one before
+    int even_steps;                // how many in a row were alike, since a key frame
     int errors;                    // of a demuxer
     int64_t offset[KX_MAX_ERRORS]; // its place in the file at each error, as a ring
     char warnings[512];            // the latest, of any kind
@@ -35,6 +38,7 @@ void kx_free_log(kx_log *log);
 void kx_use_log(kx_log *log);
 void kx_log_callback(void *object, int level, const char *format, va_list args);
 void kx_before_open(AVCodecContext *context);
+void kx_before_send(const AVCodecContext *context, const AVPacket *packet);
 void kx_after_receive(const AVCodecContext *context, const AVFrame *frame);
 void kx_after_scaler(struct SwsContext *scaler);
 

@@ -54,7 +54,7 @@ func TestCameras(t *testing.T) {
 	if !testing.Short() {
 		for name, scene := range map[string]func(*testing.T, cameratest.Footage){
 			"frozen": frozen, "hung": hung, "still": still, "mjpeg": mjpeg, "slow sink": slowSink, "starved": starved,
-			"slow link": slowLink, "paused": paused,
+			"slow link": slowLink, "paused": paused, "full link": fullLink, "B-frames": lostAmongBFrames,
 		} {
 			scenes[name] = scene
 		}

@@ -33,6 +33,7 @@ var (
 	errSilent     = errors.New("frames have stopped coming")
 	errCorrupt    = errors.New("data is being lost on the way from the camera, so its pictures are corrupt")
 	errSlowOutput = errors.New("frames are being dropped, because the output is too slow")
+	errFullLink   = errors.New("the link is full, so nothing says when its JPEG pictures were taken; lower the camera's size, quality or rate")
 	errGaps       = errors.New("frames are being dropped, by the camera or because this machine is too slow")
 )
 
@@ -62,6 +63,7 @@ type monitor struct {
 	step               time.Duration // between decoded frames
 	readLag, writeLag  time.Duration
 	late               error // why frames are stale
+	linkFull           bool
 
 	reporting sync.Mutex
 	reported  Status
@@ -106,6 +108,8 @@ func (m *monitor) judge() (State, error) {
 		return NotStored, notStored
 	case m.late != nil:
 		return Behind, m.late
+	case m.linkFull:
+		return Behind, errFullLink
 	case time.Since(m.refused) < memory:
 		return Behind, errSlowOutput
 	case mostly(Damaged, func(f recentFrame) bool { return f.damaged }):
@@ -174,6 +178,7 @@ func (m *monitor) pulse(p pulse) {
 		if err := p.lateness(); err != nil || m.pulsed.Sub(m.unpunctual) > recovery {
 			m.late = err
 		}
+		m.linkFull = p.LinkFull
 		m.status.Dropped += p.Dropped
 	})
 }

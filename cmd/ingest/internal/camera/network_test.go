@@ -1,13 +1,16 @@
 package camera_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/kinesix/kinesix/cmd/ingest/internal/camera"
 	"github.com/kinesix/kinesix/cmd/ingest/internal/cameratest"
 	"github.com/kinesix/kinesix/feed"
+	"github.com/kinesix/kinesix/internal/testkit/cliptest"
 	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 )
 
@@ -35,7 +38,7 @@ func loss(t *testing.T, _ cameratest.Footage) {
 				}
 			}
 		}
-		if frames := int(math.Round(lasted * cameratest.Rate)); frames < untilKey-1 && r.Status().Dropped == 0 || frames > untilKey+3 {
+		if frames := int(math.Round(lasted * cameratest.Rate)); frames < untilKey-1 && r.Status().Dropped <= 1 || frames > untilKey+3 {
 			t.Errorf("%+v: the damage lasted %d frames, and the key frame came after %d", loss, frames, untilKey)
 		}
 	}
@@ -69,4 +72,51 @@ func paused(t *testing.T, _ cameratest.Footage) {
 	if got, ahead := rightward(t, after), last.Time-last.Wall.Sub(first.Wall).Seconds(); math.Abs(got-want) > 0.25*want || math.Abs(ahead) > 1 {
 		t.Errorf("the speed went from %v to %v, and the time is %v s ahead", want, got, ahead)
 	}
+}
+
+// fullLink has a camera without timestamps queue its pictures, which then come at half their rate.
+func fullLink(t *testing.T, _ cameratest.Footage) {
+	server := &cameratest.MJPEG{Input: cameratest.Drift(320, 240), Rate: 10}
+	link := cameratest.StartLink(t, server.Start(t))
+	r := start(t, "http://"+link.Host)
+	r.more(10)
+	want := rightward(t, r.more(20))
+	link.BytesPerSecond.Store(server.BytesPerSecond / 2)
+	r.reaches(camera.Behind, "the link is full")
+	had := len(r.frames())
+	feedtest.Eventually(t, "frames are held back", func() bool { return r.Status().Age > 2 })
+	link.BytesPerSecond.Store(0)
+	r.reaches(camera.Live, "")
+	r.more(10)
+	if got := rightward(t, r.frames()[had:]); math.Abs(got-want) > 0.25*want || r.Status().Dropped < 10 {
+		t.Errorf("the speed went from %v to %v, with %+v", want, got, r.Status())
+	}
+}
+
+// lostAmongBFrames has a relay drop a frame of each kind. From the key frame 60 they are sent as
+// I, P, B, b, b, P, B, and so on, where each P is shown after the three that follow it.
+func lostAmongBFrames(t *testing.T, _ cameratest.Footage) {
+	const frames, nextKey = 150, 120
+	whole := cliptest.Make(t, "whole.ts", "-stream_loop 2 -i % -frames:v 150 "+cliptest.H264+" -g 60 -bf 3 -x264-params b-adapt=0:scenecut=0",
+		cliptest.Make(t, "drift.y4m", cameratest.Drift(160, 120)+" -pix_fmt yuv420p"))
+	var running sync.WaitGroup
+	for dropped, firstSpoiled := range map[int]int{frames: frames, 61: 61, 101: 101, 102: 101} {
+		running.Go(func() {
+			t.Run(fmt.Sprint(dropped), func(t *testing.T) {
+				relayed := cliptest.Make(t, "relayed.ts", fmt.Sprintf(`-i %% -c copy -bsf:v noise=amount=0:drop=eq(n\,%d)`, dropped), whole)
+				r := start(t, cameratest.StartTransport(t, cliptest.Read(t, relayed), frames))
+				number := func(m *feed.Message) int { return int(math.Round(m.Time * cameratest.Rate)) }
+				feedtest.Eventually(t, "a key frame mends it", func() bool {
+					return slices.ContainsFunc(r.frames(), func(m *feed.Message) bool { return number(m) > nextKey && len(m.Samples) > 0 })
+				})
+				for _, m := range r.frames() {
+					n, damaged := number(m), slices.Contains(m.Flags, feed.FlagDamage)
+					if n >= firstSpoiled && n <= nextKey && !damaged || damaged && (n < firstSpoiled-3 || n > nextKey) {
+						t.Errorf("frame %d has the flags %v", n, m.Flags)
+					}
+				}
+			})
+		})
+	}
+	running.Wait()
 }

@@ -43,6 +43,7 @@ type liveReader interface {
 	Read(into *picture.Frame) error
 	Lag() time.Duration
 	Waiting() time.Duration
+	LinkIsFull() bool
 	Close() error
 }
 
@@ -66,7 +67,7 @@ func (p *pacer) Read(_ context.Context, into *picture.Frame) error {
 	if err := p.reader.Read(into); err != nil {
 		return err
 	}
-	now := pulse{Step: time.Duration((into.Time - p.last) * float64(time.Second))}
+	now := pulse{Step: time.Duration((into.Time - p.last) * float64(time.Second)), LinkFull: p.reader.LinkIsFull()}
 	now.Lag, now.Waiting = p.reader.Lag(), p.reader.Waiting()
 	p.last = into.Time
 	if err := p.giveUp(now.lateness(), into.Wall); err != nil {

@@ -31,6 +31,7 @@ func (s *simulation) Waiting() time.Duration {
 	return time.Duration((s.now - s.taken()) * float64(time.Second))
 }
 func (s *simulation) Lag() time.Duration { return s.Waiting() }
+func (s *simulation) LinkIsFull() bool   { return false }
 func (s *simulation) Close() error       { return nil }
 
 func TestPacer(t *testing.T) {

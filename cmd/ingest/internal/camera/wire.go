@@ -36,5 +36,6 @@ type event struct {
 type pulse struct {
 	Lag, Waiting time.Duration // as from video.Camera.Lag
 	Step         time.Duration // since the frame before
+	LinkFull     bool          // as from video.Camera.LinkIsFull
 	Dropped      int           // on giving up: the frames that no later frame's number will account for
 }

@@ -28,6 +28,8 @@ type MJPEG struct {
 	// Paused makes it send nothing. Logins counts the requests that carried a password.
 	Paused atomic.Bool
 	Logins atomic.Int32
+	// BytesPerSecond is the bit rate, once it has started.
+	BytesPerSecond int64
 }
 
 // Start serves until the test ends, and returns the host and port.
@@ -35,6 +37,7 @@ func (c *MJPEG) Start(tb testing.TB) string {
 	tb.Helper()
 	endOfImage := []byte{0xff, 0xd9}
 	pictures := bytes.SplitAfter(cliptest.Read(tb, cliptest.Make(tb, "footage.mjpeg", c.Input+" -pix_fmt yuvj420p -q:v 5")), endOfImage)
+	c.BytesPerSecond = int64(len(pictures[0]) * c.Rate)
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if c.admit(w, r) {
 			c.play(w, r, pictures[:len(pictures)-1])
