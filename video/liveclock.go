@@ -15,6 +15,9 @@ const (
 	jitter = 0.15
 	// smoothing is how many intervals make up the usual one.
 	smoothing = 32
+	// Without stamps, an interval that was learned from fewer than fewIntervals is not relied on, and
+	// frames that come faster than shortestInterval were held up somewhere.
+	fewIntervals, shortestInterval = 4, 1.0 / 250
 	// drift is how much slower than ours a camera's clock may run. Frames that fall behind
 	// faster than this are queueing somewhere.
 	drift = 0.005
@@ -78,11 +81,13 @@ func (c *liveClock) tick(frame *picture.Frame, stamp float64, caughtUp bool) boo
 		step, frame.Discard = min(c.interval, max(waited, tinyStep)), true
 	case inBurst || !caughtUp:
 		step = c.interval
+		frame.Discard = frame.Discard || c.unstamped && c.intervals < fewIntervals
 	default:
 		var unsure bool
 		step, unsure = c.guess(waited)
 		frame.Discard = frame.Discard || unsure
 	}
+	frame.Discard = frame.Discard || c.unstamped && step < shortestInterval
 	c.now += step
 	frame.Time = c.now
 

@@ -5,6 +5,8 @@ import (
 	"time"
 )
 
+const lookInterval = 5 * time.Millisecond
+
 // traffic tells whether a camera's link is full. One with room falls silent between two frames.
 //
 // That matters for frames without timestamps. On a full link they come at the link's pace,
@@ -23,10 +25,9 @@ type traffic struct {
 
 // watchTraffic keeps asking how long the link has been silent, until close.
 func watchTraffic(silence func() (time.Duration, bool)) *traffic {
-	const interval = 5 * time.Millisecond
 	t := &traffic{stop: make(chan struct{})}
 	go func() {
-		for ticks := time.Tick(interval); ; {
+		for ticks := time.Tick(lookInterval); ; {
 			select {
 			case <-t.stop:
 				return
@@ -48,12 +49,12 @@ func (t *traffic) look(silence time.Duration) {
 
 // frame notes that one has come. A reader that is behind keeps the link busy by itself.
 func (t *traffic) frame(came time.Time, caughtUp bool) {
-	const fewestLooks, pausesInAnInterval, fullAt, most = 4, 6, 3, 12
+	const fewestLooks, pausesInAnInterval, fullAt, most = 4, 6, 3, 8
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
-	case t.last.IsZero():
-	case !caughtUp || t.longest > came.Sub(t.last)/pausesInAnInterval:
+	case t.last.IsZero() || !caughtUp:
+	case t.longest > max(came.Sub(t.last)/pausesInAnInterval, lookInterval):
 		t.busy = max(t.busy-1, 0)
 	case t.looks >= fewestLooks:
 		t.busy = min(t.busy+1, most)

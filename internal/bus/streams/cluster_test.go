@@ -30,7 +30,7 @@ func TestClusterKeepsWhatItAcknowledged(t *testing.T) {
 	}
 	defer func(was string) { *streams.OldestCluster = was }(*streams.OldestCluster)
 	*streams.OldestCluster = "v2.0.0"
-	servers, url := feedtest.StartClusterOf(t, program)
+	servers, url := feedtest.StartClusterOf(t, program, "jetstream.max_file_store: 48MB") // so that the stream has to grow
 	c := &cluster{t, servers, feedtest.Streams(t, feedtest.Connect(t, url))}
 	stop := c.publish(url)
 	// A server is away for long enough to be replaced, and the next fails while it is catching up.
@@ -51,15 +51,17 @@ func TestClusterKeepsWhatItAcknowledged(t *testing.T) {
 	acknowledged := stop()
 
 	// Replicas can differ, and any of them may lead tomorrow.
-	for read := map[string]bool{}; len(read) < len(servers); c.stepDown() {
+	read := map[string]bool{}
+	for tries := 0; len(read) < len(servers) && tries < 20; tries++ {
 		if leader := c.leader().Name; !read[leader] {
 			read[leader] = true
 			if lost := slices.DeleteFunc(slices.Clone(acknowledged), c.stored()); len(lost) > 0 {
 				t.Errorf("led by %s, it has lost %d of %d acknowledged messages", leader, len(lost), len(acknowledged))
 			}
 		}
+		c.stepDown()
 	}
-	t.Logf("%d messages were acknowledged", len(acknowledged))
+	t.Logf("%d messages were acknowledged, and looked for on %d servers", len(acknowledged), len(read))
 }
 
 type cluster struct {

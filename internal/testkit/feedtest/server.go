@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,13 +67,14 @@ func StartSystemCluster(tb testing.TB) (servers []*Server, url string) {
 	return StartClusterOf(tb, systemServer(tb))
 }
 
-// StartClusterOf is StartCluster with any nats-server.
-func StartClusterOf(tb testing.TB, program string) (servers []*Server, url string) {
+// StartClusterOf is StartCluster with any nats-server, and settings as for StartServer.
+func StartClusterOf(tb testing.TB, program string, settings ...string) (servers []*Server, url string) {
 	tb.Helper()
 	routes := []string{FreeHost(tb), FreeHost(tb), FreeHost(tb)}
 	var urls []string
 	for _, route := range routes {
-		s := startServer(tb, program, []string{fmt.Sprintf("cluster { name: test, listen: %q, routes: [nats://%s] }", route, strings.Join(routes, ", nats://"))})
+		cluster := fmt.Sprintf("cluster { name: test, listen: %q, routes: [nats://%s] }", route, strings.Join(routes, ", nats://"))
+		s := startServer(tb, program, append(slices.Clip(settings), cluster))
 		servers, urls = append(servers, s), append(urls, s.URL)
 	}
 	return servers, strings.Join(urls, ",")
