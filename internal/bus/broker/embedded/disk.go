@@ -1,7 +1,6 @@
 package embedded
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -52,8 +51,7 @@ func (r *running) mend() error {
 		if time.Since(r.measured) < remeasure {
 			return nil
 		}
-		size, _, err := r.room()
-		return cmp.Or(err, r.allow(size))
+		return r.passOnRoom()
 	}
 	_ = r.home.Dismiss() // start does so again, and reports a failure.
 	r.Shutdown()

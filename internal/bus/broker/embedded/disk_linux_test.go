@@ -12,8 +12,8 @@ import (
 	"github.com/kinesix/kinesix/internal/testkit/feedtest"
 )
 
-func TestFullDiskIsAnErrorThatRemovingASourceCures(t *testing.T) {
-	const size = 16 << 20
+// smallDisk gives the embedded broker a disk of 16 MiB. fill has another file take what is left of it.
+func smallDisk(t *testing.T) (fill func() (path string)) {
 	home := feedtest.Embedded(t)
 	if err := syscall.Mount("tmpfs", string(home), "tmpfs", 0, "size=16m"); err != nil {
 		t.Skipf("cannot mount a small disk: %v", err)
@@ -24,14 +24,37 @@ func TestFullDiskIsAnErrorThatRemovingASourceCures(t *testing.T) {
 			t.Error(err)
 		}
 	})
+	return func() string {
+		if err := os.WriteFile(home.File("other"), bytes.Repeat([]byte{1}, 16<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
+			t.Fatalf("filling the disk: %v", err)
+		}
+		return home.File("other")
+	}
+}
+
+func TestCamerasGetTheirRoomBackAfterAFullDisk(t *testing.T) {
+	fill := smallDisk(t)
+	nc := feedtest.Connect(t, "")
+	room := func() int64 { return feedtest.Streams(t, nc).Info(streams.Live).Config.MaxBytes }
+	before, other := room(), fill()
+	feedtest.Publish(t, nc, feedtest.Clip{Source: "door", Run: "r", Frames: 20, Samples: 10, Live: true}.Messages()...)
+	if now := room(); now > before/4 {
+		t.Fatalf("the cameras had %d bytes, and have %d of a full disk", before, now)
+	}
+	if err := os.Remove(other); err != nil {
+		t.Fatal(err)
+	}
+	feedtest.Eventually(t, "the room comes back", func() bool { return room() > before*3/4 })
+}
+
+func TestFullDiskIsAnErrorThatRemovingASourceCures(t *testing.T) {
+	fill := smallDisk(t)
 	large := func(source string) []*feed.Message {
 		return feedtest.Clip{Source: source, Run: "r", Frames: 150, Samples: 200}.Messages()
 	}
 	nc := feedtest.Connect(t, "")
 	feedtest.Publish(t, nc, append(clip("kept"), large("old")...)...)
-	if err := os.WriteFile(home.File("other"), bytes.Repeat([]byte{1}, size), 0o600); !errors.Is(err, syscall.ENOSPC) {
-		t.Fatalf("filling the disk: %v", err)
-	}
+	fill()
 
 	var err error
 	p := feedtest.Publisher(t, nc, feed.PublisherOptions{})

@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
@@ -22,7 +23,7 @@ const (
 	// than that will not even let them shrink, so the account has the real limit.
 	unlimited = 1 << 60
 	// remeasure is how often the broker looks whether the disk has more room.
-	remeasure = 10 * time.Second
+	remeasure = 2 * time.Second
 )
 
 // storeLimit returns what the user has set, or 0.
@@ -50,27 +51,44 @@ func (r *running) room() (size, free int64, err error) {
 }
 
 // shareOut fits the streams to the room that there is now, which may be less than before.
-func (r *running) shareOut(token string) error {
-	nc, err := nats.Connect("", nats.InProcessServer(r.Server), nats.Token(token))
-	if err != nil {
-		return err
-	}
-	defer nc.Close()
+func (r *running) shareOut() error {
 	size, free, err := r.room()
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), streams.Timeout)
-	defer cancel()
-	if err := streams.Fit(ctx, nc, streams.Room{Store: size, Free: free, Evict: size == r.limit}); err != nil {
-		log.Printf("broker: sharing out the store: %v", err) // On a full disk, sources can still be read and removed.
-	}
+	r.resize(streams.Fit, streams.Room{Store: size, Free: free, Evict: size == r.limit})
 	// Clips that hold more than their share take nothing from the others.
 	status, err := r.Jsz(nil)
 	if err != nil {
 		return err
 	}
 	return r.allow(max(size, int64(status.ReservedStore)))
+}
+
+// passOnRoom follows a disk that has gained room. Otherwise one that was full for a moment
+// would leave the cameras a few seconds of history for good.
+func (r *running) passOnRoom() error {
+	size, free, err := r.room()
+	if err = cmp.Or(err, r.allow(size)); err == nil && free > r.shared+r.shared/8 {
+		r.keepReserve()
+		r.resize(streams.Widen, streams.Room{Store: size, Free: free})
+	}
+	return err
+}
+
+// resize only logs a failure: on a full disk, sources can still be read and removed.
+func (r *running) resize(change func(context.Context, *nats.Conn, streams.Room) error, room streams.Room) {
+	r.shared = room.Free
+	nc, err := nats.Connect("", nats.InProcessServer(r.Server), nats.Token(r.token))
+	if err == nil {
+		defer nc.Close()
+		ctx, cancel := context.WithTimeout(context.Background(), streams.Timeout)
+		defer cancel()
+		err = change(ctx, nc, room)
+	}
+	if err != nil {
+		log.Printf("broker: sharing out the store: %v", err)
+	}
 }
 
 // allow sets the store's limit, unless it is that high already.

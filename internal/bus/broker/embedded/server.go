@@ -34,10 +34,13 @@ type settings struct {
 type running struct {
 	*server.Server
 	settings
-	log *problemLog
+	log   *problemLog
+	token string
 	// limit is the user's for the store, if any, and allowed is the one in force.
 	limit, allowed int64
-	measured       time.Time
+	// shared is how much of the disk was free when the streams last got their shares.
+	shared   int64
+	measured time.Time
 }
 
 // start needs the Home's StoreLock to be held.
@@ -50,10 +53,10 @@ func start(s settings) (r *running, err error) {
 	if r.limit, err = storeLimit(); err != nil {
 		return nil, err
 	}
-	door := &doorkeeper{login: s.login, open: make(chan struct{})}
-	if door.token, err = s.home.Token(broker.TokenName); err != nil {
+	if r.token, err = s.home.Token(broker.TokenName); err != nil {
 		return nil, err
 	}
+	door := &doorkeeper{token: r.token, login: s.login, open: make(chan struct{})}
 	r.Server, err = server.NewServer(&server.Options{
 		Host: s.host, Port: s.port, NoSigs: true, CustomClientAuthentication: door,
 		JetStream: true, StoreDir: string(s.home), JetStreamMaxStore: unlimited,
@@ -64,7 +67,7 @@ func start(s settings) (r *running, err error) {
 	}
 	r.SetLogger(r.log, false, false)
 	r.Start()
-	err = r.open(door.token)
+	err = r.open()
 	close(door.open)
 	if err != nil {
 		r.Shutdown()
@@ -75,7 +78,7 @@ func start(s settings) (r *running, err error) {
 }
 
 // open prepares the store, and then tells clients where to come.
-func (r *running) open(token string) error {
+func (r *running) open() error {
 	listening, ok := r.Addr().(*net.TCPAddr)
 	switch {
 	case !r.JetStreamEnabled():
@@ -84,14 +87,14 @@ func (r *running) open(token string) error {
 		return fmt.Errorf("%w on %s:%d", errPort, r.host, r.port)
 	}
 	r.keepReserve()
-	if err := r.shareOut(token); err != nil {
+	if err := r.shareOut(); err != nil {
 		return err
 	}
 	local := *listening
 	if r.port = local.Port; local.IP.IsUnspecified() {
 		local.IP = net.IPv4(127, 0, 0, 1)
 	}
-	return r.home.Record(broker.Address{Host: local.String(), ID: r.ID(), PID: os.Getpid(), Token: token})
+	return r.home.Record(broker.Address{Host: local.String(), ID: r.ID(), PID: os.Getpid(), Token: r.token})
 }
 
 func (r *running) dismissed() bool {
