@@ -78,6 +78,7 @@ func paused(t *testing.T, _ cameratest.Footage) {
 func fullLink(t *testing.T, _ cameratest.Footage) {
 	server := &cameratest.MJPEG{Input: cameratest.Drift(320, 240), Rate: 10}
 	link := cameratest.StartLink(t, server.Start(t))
+	link.BytesPerSecond.Store(3 * server.BytesPerSecond)
 	r := start(t, "http://"+link.Host)
 	r.more(10)
 	want := rightward(t, r.more(20))

@@ -41,14 +41,19 @@ func StartLink(tb testing.TB, host string) *Link {
 	return l
 }
 
+// throttle makes up for sleeping too long, so that a busy machine does not slow the link further.
 func (l *Link) throttle(to io.Writer, from io.Reader) {
-	for packet := make([]byte, 500); ; {
+	for packet, due := make([]byte, 500), time.Now(); ; {
+		asked := time.Now()
 		n, err := from.Read(packet)
 		if _, failed := to.Write(packet[:n]); err != nil || failed != nil {
 			return
 		}
 		if limit := l.BytesPerSecond.Load(); limit > 0 {
-			time.Sleep(time.Duration(n) * time.Second / time.Duration(limit))
+			due = due.Add(time.Since(asked) + time.Duration(n)*time.Second/time.Duration(limit))
+			time.Sleep(time.Until(due))
+		} else {
+			due = time.Now()
 		}
 	}
 }
