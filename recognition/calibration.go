@@ -13,7 +13,7 @@ type Sharpness struct {
 	Clip   float64 `json:"clip"`
 }
 
-func probabilities(scores []float32, sharpness float64) []float64 {
+func softmax(scores []float32, sharpness float64) []float64 {
 	p := make([]float64, len(scores))
 	for i, score := range scores {
 		p[i] = sharpness * float64(score)
@@ -45,7 +45,7 @@ func likeliestSharpness(trials []trial, scoresOf func(trial) [][]float32) float6
 		for _, t := range trials {
 			all := scoresOf(t)
 			for _, scores := range all {
-				for class, p := range probabilities(scores, sharpness) {
+				for class, p := range softmax(scores, sharpness) {
 					wanted := doubt / float64(len(scores)-1)
 					if class == t.class {
 						wanted = 1 - doubt

@@ -162,11 +162,11 @@ func (t *track) begin(start *feed.Message) *track {
 }
 
 // add takes the vector of a window of the open stretch.
-func (t *track) add(vector []float32, frames int, still bool) {
-	if t.mean.windows == 0 || t.open.Still && !still {
-		t.mean, t.open.Still = meanVector{}, still
+func (t *track) add(vector []float32, frames int, a activity) {
+	if a > t.open.activity {
+		t.mean, t.open.activity = meanVector{}, a
 	}
-	if still == t.open.Still {
+	if a == t.open.activity {
 		t.mean.add(vector, frames)
 	}
 }

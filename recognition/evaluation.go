@@ -103,11 +103,8 @@ func (c *course) evaluate(trials []trial, sharpness float64) *Evaluation {
 		stillness[fold] = c.stillness(fold)
 	}
 	for _, t := range trials {
-		result, p := Trial{Name: t.String(), Label: t.class, Answer: NoAnswer}, probabilities(t.whole, sharpness)
-		if t.still {
-			p = stillness[t.fold].probabilities(t.whole, sharpness)
-		}
-		if p != nil {
+		result := Trial{Name: t.String(), Label: t.class, Answer: NoAnswer}
+		if p := stillness[t.fold].probabilities(t.activity, t.whole, sharpness); p != nil {
 			result.Answer = floats.MaxIdx(p)
 			result.LabelScore, result.AnswerScore = p[t.class], p[result.Answer]
 		}

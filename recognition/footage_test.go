@@ -20,11 +20,11 @@ type clip []*feed.Message
 
 var actions = []string{"bounce", "left", "right"}
 
-// film analyses a ball that performs an action. A take has the same looks in every action.
-func film(action string, take, width int, rate, seconds float64) (messages clip) {
+// film analyses a second of a ball that performs an action, or of a pan. A take has the same looks in every action.
+func film(action string, take, width int, rate float64) (messages clip) {
 	random := rand.New(rand.NewPCG(uint64(take), 1))
 	y, speed := 0.3*random.Float64()-0.15, 0.4+0.3*random.Float64()
-	s := scene.Scene{Width: width, Height: width * 3 / 4, Rate: rate, Frames: int(rate * seconds), Layers: []scene.Layer{
+	s := scene.Scene{Width: width, Height: width * 3 / 4, Rate: rate, Frames: int(rate), Layers: []scene.Layer{
 		{Paint: scene.Mottled(random.Uint64(), scene.Grey(0.45), 0.5)},
 		{Paint: scene.Mottled(random.Uint64(), scene.Colour{0.8, 0.5, 0.3}, 1), Radius: 0.12 + 0.1*random.Float64(), Path: map[string]scene.Path{
 			"left":   scene.Drift(speed/2, y, -speed, 0),
@@ -33,6 +33,9 @@ func film(action string, take, width int, rate, seconds float64) (messages clip)
 			"bounce": func(t float64) (float64, float64) { return y, 0.15 * math.Sin(10*speed*t) },
 		}[action]},
 	}}
+	if way, pans := map[string]float64{"panleft": 1, "panright": -1}[action]; pans {
+		s.Layers = []scene.Layer{{Paint: s.Layers[0].Paint, Path: scene.Drift(0, 0, way*speed/2, 0)}}
+	}
 	name := fmt.Sprint(action, "-", take)
 	job := pipeline.Job{Source: name, Path: action + "/" + name + ".mp4", Open: func(context.Context) (pipeline.Source, error) { return s.Source(), nil }}
 	must(pipeline.New(pipeline.Options{Config: configs.Default(), Context: true, Run: "run"})).Run(context.Background(), job,
@@ -47,7 +50,7 @@ func film(action string, take, width int, rate, seconds float64) (messages clip)
 var footage = sync.OnceValue(func() (clips []clip) {
 	for _, action := range actions {
 		for take := range 4 {
-			clips = append(clips, film(action, take, 96, 30, 1))
+			clips = append(clips, film(action, take, 96, 30))
 		}
 	}
 	return clips

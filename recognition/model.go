@@ -76,6 +76,8 @@ func (w *Weights) UnmarshalJSON(data []byte) error {
 // kinesix.labels.<source>.
 type Answer struct {
 	*Stretch
+	// Still says that nothing moves in the stretch, unless the camera shakes.
+	Still bool `json:"still,omitempty"`
 	// Label is empty if the stretch has no samples, or if it is still and no label was
 	// learned from still footage. Score is its probability.
 	Label string  `json:"label"`
@@ -103,14 +105,12 @@ func (m *Model) Classify(s *Stretch) (Answer, error) {
 	if s.windows == 1 {
 		sharpness = m.Sharpness.Window
 	}
-	p := probabilities(scores, sharpness)
-	if s.Still {
-		if p = m.Stillness.probabilities(scores, sharpness); p == nil {
-			return Answer{Stretch: s}, nil
-		}
+	answer := Answer{Stretch: s, Still: m.Stillness.isStill(s.activity), Scores: m.Stillness.probabilities(s.activity, scores, sharpness)}
+	if answer.Scores != nil {
+		best := floats.MaxIdx(answer.Scores)
+		answer.Label, answer.Score = m.Labels[best], answer.Scores[best]
 	}
-	best := floats.MaxIdx(p)
-	return Answer{Stretch: s, Label: m.Labels[best], Score: p[best], Scores: p}, nil
+	return answer, nil
 }
 
 // ID returns "classifier@" and a short hash of what decides the model's answers.

@@ -6,27 +6,43 @@ import (
 	"github.com/kinesix/kinesix/feed"
 )
 
-// isStill reports whether nothing moves in some frames, not even the camera. A blip does
-// not count, unless the frames are so few that it is much of them.
-func isStill(frames []*feed.Message) bool {
+// activity is what moves in some footage. Of a stretch's windows, only those with the most
+// count: the pauses in an action would teach that its scenery is the action.
+type activity int
+
+const (
+	nothingMoves activity = iota
+	cameraMoves
+	somethingMoves
+)
+
+// activityOf passes over a blip, unless the frames are so few that it is much of them.
+func activityOf(frames []*feed.Message) activity {
 	const blipSeconds, blipShare = 0.2, 0.25
-	moving := 0
+	var counts [somethingMoves + 1]float64
 	for _, m := range frames {
-		if moves(m) {
-			moving++
+		counts[activityIn(m)]++
+	}
+	share, seconds := 0.0, frames[len(frames)-1].Time-frames[0].Time
+	for a := somethingMoves; a > nothingMoves; a-- {
+		if share += counts[a] / float64(len(frames)); share >= blipShare || share*seconds >= blipSeconds {
+			return a
 		}
 	}
-	share := float64(moving) / float64(len(frames))
-	return share < blipShare && share*(frames[len(frames)-1].Time-frames[0].Time) < blipSeconds
+	return nothingMoves
 }
 
-func moves(m *feed.Message) bool {
-	if m.Motion != nil {
-		return m.Motion.Moving > 0 || m.Motion.Speed > 0
-	}
-	return slices.ContainsFunc(m.Samples, func(s feed.Sample) bool {
+func activityIn(m *feed.Message) activity {
+	hasMotion := func(s feed.Sample) bool {
 		return slices.ContainsFunc(s.Features, func(y float32) bool { return y != 0 })
-	})
+	}
+	switch {
+	case m.Motion == nil && slices.ContainsFunc(m.Samples, hasMotion), m.Motion != nil && m.Motion.Moving > 0:
+		return somethingMoves
+	case m.Motion != nil && m.Motion.Speed > 0:
+		return cameraMoves
+	}
+	return nothingMoves
 }
 
 // Stillness is what a model knows of stretches in which nothing moves. The regression alone
@@ -36,26 +52,28 @@ type Stillness struct {
 	Labels []int `json:"labels"`
 	// Probability is that of its having one of them.
 	Probability float64 `json:"probability"`
+	// Camera says that the model learned from clips in which only the camera moves, as for
+	// "pan left". Otherwise such a stretch is taken for a still scene that shakes.
+	Camera bool `json:"camera"`
 }
 
 // stillness finds the labels, such as "empty", of which many clips are still throughout.
 // An action with pauses is not one of them.
 func (c *course) stillness(fold int) (s Stillness) {
-	const leastShare = 0.25
-	clips, still := make([]float64, len(c.labels)), make([]float64, len(c.labels))
+	const manyShare, several = 0.25, 3
+	counts := make([][somethingMoves + 1]float64, len(c.labels))
 	for _, l := range c.lessons {
-		if l.fold == fold {
-			continue
-		}
-		if clips[l.class]++; l.still {
-			still[l.class]++
+		if l.fold != fold {
+			counts[l.class][l.activity]++
 		}
 	}
 	var explained, all float64
-	for class, count := range still {
-		if all += count; count > 0 && count >= leastShare*clips[class] {
-			s.Labels, explained = append(s.Labels, class), explained+count
+	for class, clips := range counts {
+		many := max(manyShare*(clips[nothingMoves]+clips[cameraMoves]+clips[somethingMoves]), 1)
+		if all += clips[nothingMoves]; clips[nothingMoves] >= many {
+			s.Labels, explained = append(s.Labels, class), explained+clips[nothingMoves]
 		}
+		s.Camera = s.Camera || clips[cameraMoves] >= min(many, several)
 	}
 	if len(s.Labels) > 0 {
 		s.Probability = (explained + 1) / (all + 2) // Laplace's rule of succession
@@ -63,20 +81,24 @@ func (c *course) stillness(fold int) (s Stillness) {
 	return s
 }
 
-// probabilities returns nil if no label suits a still stretch.
-func (s Stillness) probabilities(scores []float32, sharpness float64) []float64 {
-	switch len(s.Labels) {
-	case 0:
+func (s Stillness) isStill(a activity) bool {
+	return a == nothingMoves || a == cameraMoves && !s.Camera
+}
+
+// probabilities gives each label's, or nil for a still stretch that no label suits.
+func (s Stillness) probabilities(a activity, scores []float32, sharpness float64) []float64 {
+	switch {
+	case !s.isStill(a) || len(s.Labels) == len(scores):
+		return softmax(scores, sharpness)
+	case len(s.Labels) == 0:
 		return nil
-	case len(scores):
-		return probabilities(scores, sharpness)
 	}
 	var own []float32
 	for _, class := range s.Labels {
 		own = append(own, scores[class])
 	}
 	p := slices.Repeat([]float64{(1 - s.Probability) / float64(len(scores)-len(own))}, len(scores))
-	for i, share := range probabilities(own, sharpness) {
+	for i, share := range softmax(own, sharpness) {
 		p[s.Labels[i]] = share * s.Probability
 	}
 	return p

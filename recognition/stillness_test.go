@@ -8,7 +8,7 @@ import (
 )
 
 // paused is a scene of the footage, with a ball that rests.
-func paused(take int) clip { return film("rest", take, 96, 30, 1) }
+func paused(take int) clip { return film("rest", take, 96, 30) }
 
 func TestAPauseIsNotLearnedAsItsAction(t *testing.T) {
 	t.Parallel()
@@ -21,8 +21,9 @@ func TestAPauseIsNotLearnedAsItsAction(t *testing.T) {
 	var got []string
 	for _, window := range []float64{1, 0} {
 		for _, s := range stretchesOf(t, must(model, err).Embedder(window), clips[4]) {
-			if got = append(got, must(model.Classify(s)).Label); s.Still != (s.Start > 0) {
-				t.Errorf("from %g s, still is %t", s.Start, s.Still)
+			answer := must(model.Classify(s))
+			if got = append(got, answer.Label); answer.Still != (s.Start > 0) {
+				t.Errorf("from %g s, still is %t", s.Start, answer.Still)
 			}
 		}
 	}
@@ -52,6 +53,20 @@ func TestOneStillClipDoesNotMakeAnActionStill(t *testing.T) {
 	}
 }
 
+func TestTheCamerasOwnMotionCountsOnlyIfItWasLearned(t *testing.T) {
+	t.Parallel()
+	var pans []clip
+	for take := range 3 {
+		pans = append(pans, film("panleft", take, 96, 30), film("panright", take, 96, 30))
+	}
+	panning, _, err := learnFrom(&Trainer{Annotate: byFolder}, pans[2:]...)
+	label := func(m *Model, c clip) string { return must(m.Classify(stretchesOf(t, m.Embedder(0), c)[0])).Label }
+	got := []string{label(must(panning, err), pans[0]), label(panning, pans[1]), label(panning, paused(0)), label(trained(), pans[0])}
+	if want := []string{"panleft", "panright", "", ""}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestABlipIsStill(t *testing.T) {
 	for moving, want := range map[int]bool{0: true, 3: true, 10: false} {
 		frames := paused(0).edited(func(m *feed.Message) {
@@ -59,7 +74,7 @@ func TestABlipIsStill(t *testing.T) {
 				m.Motion.Moving = 0.1
 			}
 		})
-		if got := stretchesOf(t, new(Embedder), frames)[0].Still; got != want {
+		if got := must(trained().Classify(stretchesOf(t, new(Embedder), frames)[0])).Still; got != want {
 			t.Errorf("with %d frames of motion, still is %t", moving, got)
 		}
 	}

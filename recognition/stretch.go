@@ -33,17 +33,16 @@ type Stretch struct {
 	End   float64 `json:"end"`
 	// Wall is when a camera's last frame was decoded. It is zero for a clip.
 	Wall time.Time `json:"wall,omitzero"`
-	// Still says that nothing moves in it.
-	Still bool `json:"still,omitempty"`
 
 	// Features and Vector are zero if the stretch has no samples.
 	Features Features `json:"-"`
 	// Vector is the mean of the vectors of the stretch's windows, each of length 1. Its
-	// first half is the same for a mirror image, and its second half changes sign. Still
-	// windows count only if all are still.
+	// first half is the same for a mirror image, and its second half changes sign. Windows
+	// in which nothing moves count only if there are no others.
 	Vector []float32 `json:"-"`
 
-	windows int
+	windows  int
+	activity activity
 }
 
 // Name returns the path, or else the source.
@@ -54,7 +53,7 @@ func (s *Stretch) Name() string { return cmp.Or(s.Path, s.Source) }
 type encoder struct {
 	features Features
 	seconds  float64
-	use      func(vector []float32, frames int, still bool)
+	use      func(vector []float32, frames int, a activity)
 
 	frames  []*feed.Message
 	samples int
@@ -78,7 +77,7 @@ func (e *encoder) flush() {
 }
 
 func (e *encoder) encode(frames int) {
-	e.use(shipped().encode(e.features, e.frames[:frames]), frames, isStill(e.frames[:frames]))
+	e.use(shipped().encode(e.features, e.frames[:frames]), frames, activityOf(e.frames[:frames]))
 	for _, m := range e.frames[:frames] {
 		e.samples -= len(m.Samples)
 	}

@@ -45,7 +45,7 @@ func (t *Trainer) Train(ctx context.Context) (*Model, *Evaluation, error) {
 	}
 	for _, l := range c.lessons {
 		model.Training.Clips[l.Label]++
-		if l.still && !slices.Contains(model.Stillness.Labels, l.class) {
+		if model.Stillness.isStill(l.activity) && !slices.Contains(model.Stillness.Labels, l.class) {
 			t.notice("nothing moves in %s, unlike most clips of the label %q", l, l.Label)
 		}
 	}

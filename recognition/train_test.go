@@ -18,7 +18,7 @@ import (
 func TestLeftIsToldFromRightAtAnySizeAndRate(t *testing.T) {
 	var unseen []clip
 	for i, action := range actions {
-		unseen = append(unseen, film(action, 10+i, 192, 15, 1), film(action, 20+i, 64, 60, 1))
+		unseen = append(unseen, film(action, 10+i, 192, 15), film(action, 20+i, 64, 60))
 	}
 	for name, prepare := range map[string]func(clip) clip{"context": func(c clip) clip { return c }, "plain": clip.withoutContext} {
 		var clips []clip
@@ -184,7 +184,7 @@ func TestLongRecordingsTakeBoundedMemory(t *testing.T) {
 	r.lessons = []*lesson{{recording: r}, {recording: r}}
 	const windows = 3 * mostExamples
 	for i := range windows {
-		trainer.keep(r.lessons[i%2], []float32{1, float32(i) / windows}, 60, false)
+		trainer.keep(r.lessons[i%2], []float32{1, float32(i) / windows}, 60, somethingMoves)
 	}
 	mean := meanOf(r.lessons[0].examples)
 	if kept := len(r.lessons[0].examples) + len(r.lessons[1].examples); kept > mostExamples || kept != trainer.examples ||

@@ -67,7 +67,7 @@ type lesson struct {
 	*recording
 	encoder  encoder
 	examples []example
-	still    bool // nothing has moved so far
+	activity activity // of its examples
 
 	class, fold int
 }
@@ -115,8 +115,8 @@ func (t *Trainer) addFrame(r *recording, m *feed.Message) error {
 			return err
 		}
 		for _, l := range r.lessons {
-			l.encoder = encoder{features: r.features, seconds: t.window(), use: func(vector []float32, frames int, still bool) {
-				t.keep(l, vector, frames, still)
+			l.encoder = encoder{features: r.features, seconds: t.window(), use: func(vector []float32, frames int, a activity) {
+				t.keep(l, vector, frames, a)
 			}}
 		}
 	}
@@ -141,14 +141,13 @@ func (t *Trainer) notice(format string, args ...any) {
 	}
 }
 
-// keep passes over the pauses in an action, which would teach that its scenery is the action.
-func (t *Trainer) keep(l *lesson, vector []float32, frames int, still bool) {
-	if len(l.examples) == 0 || l.still && !still {
-		t.examples -= len(l.examples)
-		l.examples, l.still = nil, still
-	}
-	if still != l.still {
+func (t *Trainer) keep(l *lesson, vector []float32, frames int, a activity) {
+	if a < l.activity {
 		return
+	}
+	if a > l.activity {
+		t.examples -= len(l.examples)
+		l.examples, l.activity = nil, a
 	}
 	l.examples = append(l.examples, example{pack(vector), frames, 1})
 	t.examples += 1 - l.shrink(t.perLesson)
