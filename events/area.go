@@ -18,6 +18,9 @@ const (
 	slowStep   = 0.5
 )
 
+// blipMemory is the number of frames over which an area's blips fade.
+const blipMemory = 2000
+
 // rounding is the most that a container moves a time by, in seconds.
 const rounding = 0.001
 
@@ -75,10 +78,18 @@ type evidence struct {
 	share  float32
 }
 
-func (e evidence) convinces(r rules, step float64) bool {
-	large := e.share >= r.clearShare && (e.frames > 1 || step >= slowStep-rounding)
-	return e.time >= r.sure-rounding && (e.frames >= sureFrames || large)
+func (e evidence) convinces(r rules, step float64, doubt int) bool {
+	large := e.share >= r.clearShare*float32(1+doubt) && (e.frames > 1 || step >= slowStep-rounding)
+	return e.time >= r.sure-rounding && (e.frames >= sureFrames+doubt || large)
 }
+
+// blips counts the recent motions that came to nothing. In the dark, an encoder drags patches
+// of noise along, mostly for one frame but now and then for several.
+type blips float64
+
+// doubt is how many more frames it takes to believe motion. Each further frame makes a blip
+// several times rarer, so it grows as the logarithm: 2 for three blips, and 8 for sixty.
+func (b blips) doubt() int { return int(2 * math.Log(max(float64(b), 1))) }
 
 // area follows the whole picture or one region.
 type area struct {
@@ -87,15 +98,20 @@ type area struct {
 
 	doubtful stretch // motion that is not yet believed
 	evidence evidence
+	blips    blips
 
 	event   stretch
 	started bool // the event has been reported
 }
 
 func (a *area) add(found []Event, now *instant, motion feed.Motion) []Event {
+	a.blips -= a.blips / blipMemory
 	if !(motion.Moving >= a.rules.share) {
 		a.evidence = evidence{time: a.evidence.time - now.step, frames: max(a.evidence.frames-1, 0)}
 		if a.evidence.time < now.step/2 {
+			if a.doubtful.exists && !a.event.exists {
+				a.blips++
+			}
 			a.forget()
 		}
 		return a.expire(found, now.time)
@@ -113,11 +129,12 @@ func (a *area) add(found []Event, now *instant, motion feed.Motion) []Event {
 		a.evidence.frames++
 		a.evidence.share += min(motion.Moving, now.moving) // a small region is easily filled
 	}
-	if !a.evidence.convinces(a.rules, now.step) {
+	doubt := a.blips.doubt()
+	if !a.evidence.convinces(a.rules, now.step, doubt) {
 		return found
 	}
 	a.event.extend(a.doubtful)
-	a.doubtful, a.evidence = stretch{}, evidence{time: max(a.rules.sure, now.step), frames: sureFrames}
+	a.doubtful, a.evidence = stretch{}, evidence{time: max(a.rules.sure, now.step), frames: sureFrames + doubt}
 	if !a.started && a.event.end-a.event.start >= a.rules.shortest-rounding {
 		a.started = true
 		found = append(found, a.report(Started))

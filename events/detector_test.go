@@ -73,6 +73,10 @@ func TestWhatCountsAsAnEvent(t *testing.T) {
 	}{
 		"blips":                          {30, n("MM.......", 20), "", nil},
 		"a blip does not lengthen one":   {30, n("m", 30) + n(".", 20) + "MM" + n(".", 40), "0-1", nil},
+		"a burst among many blips":       {10, n("m.........", 30) + "mmmmmmm...", "", nil},
+		"faint motion among them":        {10, n("m.........", 30) + n("m", 12) + ".mm", "30-31.5", nil},
+		"clear motion among them":        {10, n("m.........", 30) + "MMM...", "30-30.3", nil},
+		"blips long ago":                 {10, n("m.........", 30) + n(".", 8700) + "mmm...", "900-900.3", nil},
 		"a blip that is repeated":        {10, "..mrrr....", "", nil},
 		"a mover seen most frames":       {30, n("mm.", 20), "0-1.967", nil},
 		"a short pause":                  {10, "mmmmm.........mmmmm", "0-1.9", nil},
