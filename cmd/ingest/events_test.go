@@ -145,6 +145,13 @@ func TestTheManualGoesFromACameraToEventsAndLabels(t *testing.T) {
 	const step = `\{camera="door",region="step"\} `
 	expect(t, service, map[string]string{"metrics": `kinesix_motion_moving_ratio` + step + `0\n`})
 
+	door.Kill()
+	service.WaitFor(camera.Down)
+	door.Start()
+	service.WaitFor(camera.Live)
+	time.Sleep(time.Second / 2) // longer than a start takes
+	expect(t, service, map[string]string{"metrics": `kinesix_events_total\{camera="door",region=""\} 0\n`})
+
 	door.Play(moving)
 	seen("start ")
 	expect(t, service, map[string]string{
