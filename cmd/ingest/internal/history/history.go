@@ -15,6 +15,7 @@ type Log struct {
 	model, run string // of the last frame
 	seconds    []second
 	measured   time.Time // of the last frame in seconds
+	belief     belief
 	features   []Features
 	label      Label
 }
@@ -33,13 +34,17 @@ type Recent struct {
 
 // Add takes a camera's messages, in order.
 func (l *Log) Add(m *feed.Message) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	from, believed := l.belief.add(m)
 	if m.Type != feed.TypeFrame {
 		return
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	l.model, l.run = m.Model, m.Run
 	l.addMotion(m)
+	if believed {
+		l.believe(from)
+	}
 	l.addFeatures(m)
 }
 

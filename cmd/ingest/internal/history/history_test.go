@@ -16,7 +16,9 @@ import (
 // clock starts at a whole second.
 func film(l *Log, frames int, step time.Duration, motion *feed.Motion, background feed.Background) {
 	for range frames {
+		media := time.Since(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC))
 		l.Add(&feed.Message{
+			Frame: int(media / max(step, 1)), Time: media.Seconds(),
 			Type: feed.TypeFrame, Run: "now", Wall: time.Now(), Width: 200, Height: 100, Motion: motion, Background: &background,
 			Samples: []feed.Sample{{Features: []float32{1, 2, 3, 4, 5, 6, 7}}},
 		})
@@ -48,6 +50,24 @@ func TestSecondsSayWhatMovedAndLeaveOutWhatWasNotMeasured(t *testing.T) {
 			if diff := cmp.Diff(want, l.Recent(span).Seconds, cmpopts.EquateApprox(0, 1e-6)); diff != "" {
 				t.Errorf("the last %v: %s", span, diff)
 			}
+		}
+	})
+}
+
+func TestBlipsLookQuietAndMotionShowsFromItsFirstFrame(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var l Log
+		const step = 100 * time.Millisecond
+		for _, moving := range []int{1, 1, 1, 10} { // the frames at the end of each second
+			film(&l, 10-moving, step, &feed.Motion{}, feed.Background{})
+			film(&l, moving, step, &feed.Motion{Moving: 0.01, VX: 1, Speed: 1}, feed.Background{})
+		}
+		var got []bool
+		for _, second := range l.Recent(Span).Seconds {
+			got = append(got, second != Second{Time: second.Time})
+		}
+		if !slices.Equal(got, []bool{false, false, true, true}) {
+			t.Errorf("the seconds with motion are %v", got)
 		}
 	})
 }

@@ -35,7 +35,16 @@ type Second struct {
 // second is a Second and the number of frames in its means.
 type second struct {
 	Second
-	frames float32
+	frames   float32
+	believed bool
+}
+
+// shown leaves out motion that was only noise.
+func (s *second) shown() Second {
+	if s.believed {
+		return s.Second
+	}
+	return Second{Time: s.Time, PanX: s.PanX, PanY: s.PanY}
 }
 
 func (s *second) add(m *feed.Message) {
@@ -62,9 +71,16 @@ func (l *Log) addMotion(m *feed.Message) {
 	}
 	if l.measured.Unix() == now-2 && m.Wall.Sub(l.measured) < longestStep {
 		l.second(now - 1).add(m)
+		l.second(now - 1).believed = l.belief.moving
 	}
 	l.second(now).add(m)
 	l.measured = m.Wall
+}
+
+func (l *Log) believe(from time.Time) {
+	for i := l.search(from.Unix()); i < len(l.seconds); i++ {
+		l.seconds[i].believed = true
+	}
 }
 
 // second returns the last second, after adding it if its time is new.
@@ -84,7 +100,7 @@ func (l *Log) search(at int64) int {
 func (l *Log) secondsFrom(first int64) []Second {
 	seconds := []Second{}
 	for _, s := range l.seconds[l.search(first):] {
-		seconds = append(seconds, s.Second)
+		seconds = append(seconds, s.shown())
 	}
 	return seconds
 }

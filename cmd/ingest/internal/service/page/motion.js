@@ -4,7 +4,7 @@ import { duration, percent, way } from "./words.js";
 
 /** @typedef {import("./types.js").Second} Second */
 
-/** Below this share of the picture, a second is quiet. A false frame or two stay under it. */
+/** Below this share of the picture, a second is quiet. */
 const LEAST_MOVING = 0.0005;
 /** A background that is slower than this, in shorter sides a second, stands still. */
 const LEAST_PAN = 0.05;
