@@ -95,17 +95,26 @@ type point struct {
 	vx, vy, u, v float32
 }
 
-func newWindow(messages []*feed.Message) *window {
-	// Video whose rate was raised repeats a frame now and then, though nothing has stopped.
+// withoutStutter leaves out the frames that video whose rate was raised repeats now and
+// then, though nothing has stopped.
+func withoutStutter(messages []*feed.Message) (kept []*feed.Message) {
 	const longestStutter = 0.15
-	w, changed := new(window), math.Inf(-1)
-	began, duration := messages[0].Time, messages[len(messages)-1].Time-messages[0].Time
+	changed := math.Inf(-1)
 	for _, m := range messages {
 		if !slices.Contains(m.Flags, feed.FlagRepeat) {
 			changed = m.Time
 		} else if m.Time-changed < longestStutter {
 			continue
 		}
+		kept = append(kept, m)
+	}
+	return kept
+}
+
+func newWindow(messages []*feed.Message) *window {
+	w := new(window)
+	began, duration := messages[0].Time, messages[len(messages)-1].Time-messages[0].Time
+	for _, m := range withoutStutter(messages) {
 		f := frame{Message: m, side: float32(min(m.Width, m.Height)), phase: float32((m.Time - began - duration/2) / (duration + 1e-9)), first: len(w.points)}
 		background := f.background()
 		for i := range m.Samples {

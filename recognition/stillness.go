@@ -20,6 +20,7 @@ const (
 func activityOf(frames []*feed.Message) activity {
 	const blipSeconds, blipShare = 0.2, 0.25
 	var counts [somethingMoves + 1]float64
+	frames = withoutStutter(frames)
 	for _, m := range frames {
 		counts[activityIn(m)]++
 	}

@@ -67,6 +67,20 @@ func TestTheCamerasOwnMotionCountsOnlyIfItWasLearned(t *testing.T) {
 	}
 }
 
+func TestRepeatedFramesDoNotMakeMotionABlip(t *testing.T) {
+	frames := footage()[4].edited(func(m *feed.Message) {
+		if m.Motion != nil && m.Frame%4 != 1 {
+			m.Flags = []feed.Flag{feed.FlagRepeat}
+		}
+		if m.Motion != nil && (m.Frame%4 != 1 || m.Frame > 12) {
+			*m.Motion = feed.Motion{}
+		}
+	})
+	if must(trained().Classify(stretchesOf(t, new(Embedder), frames)[0])).Still {
+		t.Error("it is still")
+	}
+}
+
 func TestABlipIsStill(t *testing.T) {
 	for moving, want := range map[int]bool{0: true, 3: true, 10: false} {
 		frames := paused(0).edited(func(m *feed.Message) {
