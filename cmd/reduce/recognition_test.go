@@ -145,7 +145,8 @@ func TestTrainAndClassifyOnNATS(t *testing.T) {
 	w := newWorkplace(t)
 	url := feedtest.StartServer(t).URL
 	w.labelledClips()
-	w.run(0, "ingest clips --context --nats "+url)
+	w.run(0, "ingest submit clips --context --nats "+url)
+	w.run(0, "ingest work --root . --until-empty --nats "+url)
 	w.contains(w.run(0, "reduce train --out model.json --nats "+url).Stdout, "100.0% of 6")
 
 	labels, err := feedtest.Connect(t, url).SubscribeSync("kinesix.labels.*")
