@@ -83,6 +83,12 @@ func (c *Client) lockLimits(ctx context.Context) (unlock func(), err error) {
 		return nil, err
 	}
 	const lease = 3 * Timeout // after which the holder is taken for dead
+	// A write is not cancelled, or the lock could be left with nobody to give it back.
+	set := func(ctx context.Context, value string, revision uint64) (uint64, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), Timeout)
+		defer cancel()
+		return b.Update(ctx, lockKey, []byte(value), revision)
+	}
 	var seen, mine uint64
 	var since time.Time
 	err = c.Do(ctx, func(ctx context.Context) error {
@@ -94,15 +100,11 @@ func (c *Client) lockLimits(ctx context.Context) (unlock func(), err error) {
 			seen, since = revision, time.Now()
 		}
 		if string(holder) != "1" || time.Since(since) > lease {
-			if mine, err = b.Update(ctx, lockKey, []byte("1"), revision); !errors.Is(err, jetstream.ErrKeyRevisionMismatch) {
+			if mine, err = set(ctx, "1", revision); !errors.Is(err, jetstream.ErrKeyRevisionMismatch) {
 				return err
 			}
 		}
 		return errors.New("another client is changing the streams' limits")
 	})
-	return func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), Timeout)
-		defer cancel()
-		_, _ = b.Update(ctx, lockKey, []byte("0"), mine) // Failing that, the lease runs out.
-	}, err
+	return func() { _, _ = set(ctx, "0", mine) }, err // Failing that, the lease runs out.
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -17,6 +18,7 @@ type Client struct {
 	jetstream.JetStream
 	replicas int                         // as asked for
 	streams  map[string]jetstream.Stream // Clips and Live, as Open found them
+	refused  atomic.Int64                // when the server last had no room to give, in Unix nanoseconds
 }
 
 // Open creates the streams, with so many replicas, if those of features are not
@@ -26,7 +28,7 @@ func Open(ctx context.Context, nc *nats.Conn, replicas int) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{js, replicas, map[string]jetstream.Stream{}}
+	c := &Client{JetStream: js, replicas: replicas, streams: map[string]jetstream.Stream{}}
 	// A server without JetStream of its own may still lead to one that has it.
 	if enabled, _ := nc.ConnectedServerJetStream(); !enabled && nc.IsConnected() {
 		if _, err := Retry(ctx, c, js.AccountInfo); err != nil {
@@ -102,8 +104,9 @@ func (c *Client) create(ctx context.Context, config jetstream.StreamConfig) (err
 }
 
 // oldestCluster is the first version whose clusters kept every acknowledged
-// message in the trials that docs/scaling.md describes.
-var oldestCluster = "v2.10.27"
+// message in the trials that docs/scaling.md describes. Before it, a replica that is
+// catching up holds messages to the limit that their stream had when it left.
+var oldestCluster = "v2.14.0"
 
 // ErrOldCluster is wrapped by CheckCluster's error.
 var ErrOldCluster = errors.New("this cluster can lose acknowledged messages when a leader fails")

@@ -15,6 +15,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/mod/semver"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kinesix/kinesix/feed"
@@ -59,7 +60,7 @@ func TestClusterKeepsWhatItAcknowledged(t *testing.T) {
 				t.Errorf("led by %s, it has lost %d of %d acknowledged messages", leader, len(lost), len(acknowledged))
 			}
 		}
-		c.stepDown()
+		c.handOver(servers[tries%len(servers)])
 	}
 	t.Logf("%d messages were acknowledged, and looked for on %d servers", len(acknowledged), len(read))
 }
@@ -118,8 +119,13 @@ func (c *cluster) leader() *feedtest.Server {
 	return c.servers[slices.IndexFunc(c.servers, func(s *feedtest.Server) bool { return s.Name == name })]
 }
 
-func (c *cluster) stepDown() {
-	_, _ = c.js.Conn().Request("$JS.API.STREAM.LEADER.STEPDOWN."+streams.Clips, nil, streams.Timeout) // The caller asks again.
+// handOver asks for another leader. Before version 2.11 a server takes no wish for which.
+func (c *cluster) handOver(to *feedtest.Server) {
+	var wish []byte
+	if semver.Compare("v"+c.js.Conn().ConnectedServerVersion(), "v2.11.0") >= 0 {
+		wish = fmt.Appendf(nil, `{"placement":{"preferred":%q}}`, to.Name)
+	}
+	_, _ = c.js.Conn().Request("$JS.API.STREAM.LEADER.STEPDOWN."+streams.Clips, wish, streams.Timeout) // The caller asks again.
 	time.Sleep(time.Second)
 }
 

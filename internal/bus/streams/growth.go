@@ -1,15 +1,27 @@
 package streams
 
-import "context"
+import (
+	"context"
+	"errors"
+	"time"
+)
 
-// messageRoom is more than a message takes in the store besides its data.
-const messageRoom = 2048
+const (
+	// messageRoom is more than a message takes in the store besides its data.
+	messageRoom = 2048
+	// askAgain is how long a server that had no room to give is left in peace, unless a stream is full.
+	askAgain = 5 * time.Second
+)
 
 // KeepRoom gives a stream more room if a message of so many bytes would leave it
 // three quarters full. It returns how many bytes the stream can take, or false if
-// its limit is not ours to raise. It is best done early: the replicas of a cluster
-// learn of a new limit at different times, and older ones then store different messages.
+// its limit is not ours to raise. It is best done early, since the replicas of a
+// cluster learn of a new limit at different times.
 func (c *Client) KeepRoom(ctx context.Context, name string, bytes int) (free int64, ours bool) {
+	return c.grow(ctx, name, bytes, time.Since(time.Unix(0, c.refused.Load())) > askAgain)
+}
+
+func (c *Client) grow(ctx context.Context, name string, bytes int, ask bool) (free int64, ours bool) {
 	d := definitionOf(name)
 	lacking := func() int64 {
 		stream, err := c.find(ctx, name)
@@ -22,7 +34,7 @@ func (c *Client) KeepRoom(ctx context.Context, name string, bytes int) (free int
 		}
 		return max(size/2+int64(bytes), smallest)
 	}
-	if lacking() == 0 {
+	if lacking() == 0 || !ask {
 		return free, ours
 	}
 	if unlock, err := c.lockLimits(ctx); err == nil {
@@ -31,8 +43,10 @@ func (c *Client) KeepRoom(ctx context.Context, name string, bytes int) (free int
 		return free, ours
 	}
 	if extra := lacking(); extra > 0 { // Another client may have been quicker.
-		added, _ := c.raise(ctx, d, limit, extra) // If the server has no more, the stream fills and says so.
-		free += added
+		added, err := c.raise(ctx, d, limit, extra)
+		if free += added; errors.Is(err, ErrFull) { // The stream will fill, and say so.
+			c.refused.Store(time.Now().UnixNano())
+		}
 	}
 	return free, ours
 }
@@ -43,7 +57,7 @@ func (c *Client) MadeRoom(ctx context.Context, name string, bytes int, cause err
 	if !says(cause, "maximum bytes exceeded") {
 		return false
 	}
-	free, ours := c.KeepRoom(ctx, name, bytes)
+	free, ours := c.grow(ctx, name, bytes, true)
 	return ours && free >= int64(bytes)
 }
 
