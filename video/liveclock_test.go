@@ -48,16 +48,36 @@ func TestLiveClock(t *testing.T) {
 }
 
 func TestLiveClockCountsFramesThatTheCameraLeftOut(t *testing.T) {
-	var clock liveClock
-	var frame picture.Frame
-	for n := range 36 {
-		if n < 30 || n == 35 {
-			frame = picture.Frame{Wall: time.UnixMilli(int64(40 * n))}
-			clock.tick(&frame, 0.04*float64(n), true)
+	for _, c := range []struct {
+		uneven     float64 // how late every other stamp is
+		left, want int
+	}{{0, 5, 5}, {0, 1, 1}, {0.015, 5, 5}, {0.015, 1, 0}} {
+		var clock liveClock
+		var frame picture.Frame
+		for n := range 32 + c.left {
+			if stamp := 0.04*float64(n) + c.uneven*float64(n%2); n <= 30 || n == 31+c.left {
+				frame = picture.Frame{Wall: time.UnixMilli(int64(40 * n))}
+				clock.tick(&frame, stamp, true)
+			}
+		}
+		if frame.Dropped != c.want || math.Abs(frame.Time-0.04*float64(31+c.left)) > 1e-9 {
+			t.Errorf("%+v: the frame at %v follows %d dropped", c, frame.Time, frame.Dropped)
 		}
 	}
-	if frame.Dropped != 5 || math.Abs(frame.Time-1.4) > 1e-9 {
-		t.Errorf("the frame at %v follows %d dropped", frame.Time, frame.Dropped)
+}
+
+func TestLiveClockTrustsArrivalsOnAFullLinkOnlyOnceNoQueueCanBeGrowing(t *testing.T) {
+	clock, last := liveClock{unstamped: true}, 0.0
+	for n := range 250 { // five a second, after ten a second
+		arrival := 0.1 * float64(n+max(0, n-50))
+		frame := picture.Frame{Wall: time.UnixMicro(int64(1e6 * (1 + arrival)))}
+		clock.linkFull = n > 50
+		clock.tick(&frame, 0, true)
+		if full := arrival - 5; full > 0 && full < longestQueue-1 && !frame.Discard ||
+			full > longestQueue+2 && (frame.Discard || math.Abs(frame.Time-last-0.2) > 0.01) {
+			t.Fatalf("after %.1f s of a full link: a step of %v s, discarded %v", full, frame.Time-last, frame.Discard)
+		}
+		last = frame.Time
 	}
 }
 

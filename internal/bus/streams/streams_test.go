@@ -11,6 +11,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/mod/semver"
 
 	"github.com/kinesix/kinesix/feed"
 	"github.com/kinesix/kinesix/internal/bus/streams"
@@ -164,7 +165,7 @@ func TestOldClusterCanBeReadButNotPublishedTo(t *testing.T) {
 	t.Parallel()
 	_, url := feedtest.StartSystemCluster(t)
 	nc := feedtest.Connect(t, url)
-	if version := nc.ConnectedServerVersion(); !strings.HasPrefix(version, "2.9.") {
+	if version := nc.ConnectedServerVersion(); semver.Compare("v"+version, *streams.OldestCluster) >= 0 {
 		t.Skipf("the system's nats-server is %s", version)
 	}
 	if _, err := feed.NewPublisher(t.Context(), nc, feed.PublisherOptions{}); !errors.Is(err, streams.ErrOldCluster) {
