@@ -76,7 +76,7 @@ func (r *Reader) startStack(s stack, err error) (*Reader, error) {
 	if err != nil {
 		return nil, errors.Join(err, r.closer())
 	}
-	r.route, r.frames, r.rate = &sequence{stack: s, rate: StackRate, assumed: true}, s.count(), StackRate
+	r.route, r.frames, r.rate = &sequence{stack: s, rate: StackRate}, s.count(), StackRate
 	return r, nil
 }
 

@@ -15,8 +15,9 @@ import (
 
 // OpenSequence gives picture files, in the given order, as the frames of a clip. A stack
 // among them gives all of its pictures. A picture that cannot be read counts as a dropped
-// frame, and the clip as damaged. One that the numbering skips is only dropped.
-func OpenSequence(paths []string, framesPerSecond float64) (*Reader, error) {
+// frame, and the clip as damaged. One that the numbering skips is only dropped. With
+// OnAssumedRate, the rate counts as an assumed one.
+func OpenSequence(paths []string, framesPerSecond float64, options ...Option) (*Reader, error) {
 	const slowest, fastest = 1e-6, 1e6
 	if !(framesPerSecond >= slowest && framesPerSecond <= fastest) {
 		return nil, fmt.Errorf("the frame rate must be from %g to %g", slowest, fastest)
@@ -24,7 +25,8 @@ func OpenSequence(paths []string, framesPerSecond float64) (*Reader, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("the sequence has no pictures")
 	}
-	return &Reader{route: &sequence{paths: paths, missing: missingBefore(paths), rate: framesPerSecond}, frames: len(paths), rate: framesPerSecond, closer: closeNothing}, nil
+	route := &sequence{paths: paths, missing: missingBefore(paths), rate: framesPerSecond}
+	return &Reader{settings: newSettings(options), route: route, frames: len(paths), rate: framesPerSecond, closer: closeNothing}, nil
 }
 
 // sequence is the route for stacks and picture files, one after another.
@@ -32,7 +34,6 @@ type sequence struct {
 	paths    []string // that are still to be opened
 	missing  []int    // before each of them
 	rate     float64
-	assumed  bool // nobody has stated the rate
 	renderer renderer
 
 	stack stack
@@ -149,12 +150,7 @@ func (s *sequence) seek(ctx context.Context, unwanted func(frame int, time float
 	return times, ctx.Err()
 }
 
-func (s *sequence) assumedRate() float64 {
-	if s.assumed {
-		return s.rate
-	}
-	return 0
-}
+func (s *sequence) assumedRate() float64 { return s.rate }
 
 func (s *sequence) closeStack() {
 	if s.stack != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -104,9 +105,12 @@ func TestAnAssumedRateIsSaidOnceUnlessOneIsGiven(t *testing.T) {
 	t.Parallel()
 	d := desk{t, t.TempDir()}
 	path := cliptest.Make(t, "a.mjpeg", "-f lavfi -i testsrc2=s=64x48:d=0.2")
-	for flags, want := range map[string]int{"": 1, "--fps 90": 0} {
-		if stderr := d.ingest(0, path+" --out - "+flags).Stderr; strings.Count(stderr, "25 frames a second are assumed") != want {
-			t.Errorf("with %q: %s", flags, stderr)
+	pictures := filepath.Dir(cliptest.Make(t, "%d.png", "-f lavfi -i testsrc2=s=64x48:d=0.2"))
+	for input, rate := range map[string]string{path: "25", "--sequence " + pictures: "30"} {
+		for flags, want := range map[string]int{"": 1, "--fps 90": 0} {
+			if stderr := d.ingest(0, input+" --out - "+flags).Stderr; strings.Count(stderr, rate+" frames a second are assumed") != want {
+				t.Errorf("%s with %q: %s", input, flags, stderr)
+			}
 		}
 	}
 }

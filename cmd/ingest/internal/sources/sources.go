@@ -50,7 +50,7 @@ func (e Entry) Open(ctx context.Context, options ...video.Option) (*video.Reader
 	case e.Err != nil:
 		return nil, e.Err
 	case e.sequence:
-		return video.OpenSequence(e.Files, video.StackRate)
+		return video.OpenSequence(e.Files, video.StackRate, options...)
 	case e.Path == Stdin:
 		return video.OpenStream(ctx, os.Stdin, options...)
 	}
