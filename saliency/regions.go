@@ -25,8 +25,10 @@ func newFootprint(s shape.Shape, f *Field) (p footprint) {
 			}
 			// A patch may reach into the row's padding, with weights of 0.
 			var weights [vec.PatchWidth]float32
-			p.starts = append(p.starts, int32(y*f.Stride+cover.Bounds.Min.X+x))
-			x += copy(weights[:], row[x:])
+			column := cover.Bounds.Min.X + x
+			start := min(column, f.Stride-vec.PatchWidth)
+			p.starts = append(p.starts, int32(y*f.Stride+start))
+			x += copy(weights[column-start:], row[x:])
 			p.weights = append(p.weights, weights)
 		}
 	}

@@ -12,8 +12,9 @@ import "github.com/kinesix/kinesix/internal/kernel/vec"
 const Scales = 6
 
 const (
-	reach = 4  // of the widest filter
-	align = 16 // values in the widest vector
+	reach  = 4         // of the widest filter, and so the least padding between two rows
+	fringe = reach / 2 // what each of those rows has of it, where they cannot share zeros
+	align  = 16        // values in the widest vector
 )
 
 // Plane is a Width x Height picture. Planes of one size have one layout.
@@ -29,10 +30,10 @@ type Plane struct {
 
 // New returns a plane of zeros.
 func New(width, height int) *Plane {
-	stride := (width + 2*reach + align - 1) / align * align
+	stride := (width + reach + align - 1) / align * align
 	origin := (reach + 1) * stride
 	memory := make([]float32, 2*origin+height*stride)
-	columns := make([]float32, stride)
+	columns := make([]float32, stride+align)
 	for x := range columns {
 		columns[x] = float32(x)
 	}
@@ -64,17 +65,17 @@ func (p *Plane) Shifted(dx, dy int) []float32 { return p.from(dx, dy)[:len(p.Pix
 
 func (p *Plane) from(x, y int) []float32 { return p.memory[p.origin+y*p.Stride+x:] }
 
-// Extend repeats the outermost values beyond every edge.
+// Extend repeats the outermost values twice beyond every edge.
 func (p *Plane) Extend() {
 	for y := range p.Height {
-		row := p.from(-reach, y)
-		first, last := row[reach], row[reach+p.Width-1]
-		*(*[reach]float32)(row) = [reach]float32{first, first, first, first}
-		*(*[reach]float32)(row[reach+p.Width:]) = [reach]float32{last, last, last, last}
+		row := p.from(-fringe, y)
+		first, last := row[fringe], row[fringe+p.Width-1]
+		*(*[fringe]float32)(row) = [fringe]float32{first, first}
+		*(*[fringe]float32)(row[fringe+p.Width:]) = [fringe]float32{last, last}
 	}
-	for y := 1; y <= reach; y++ {
-		copy(p.from(-reach, -y)[:p.Stride], p.from(-reach, 0))
-		copy(p.from(-reach, p.Height-1+y)[:p.Stride], p.from(-reach, p.Height-1))
+	for y := 1; y <= fringe; y++ {
+		copy(p.from(-fringe, -y)[:p.Stride], p.from(-fringe, 0))
+		copy(p.from(-fringe, p.Height-1+y)[:p.Stride], p.from(-fringe, p.Height-1))
 	}
 }
 

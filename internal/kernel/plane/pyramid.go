@@ -89,8 +89,8 @@ func (s *Scaler) Reduce(dst, src *Plane) {
 	down, across := taps(src.Height), taps(src.Width)
 	row := s.row[:src.Stride]
 	for y := range dst.Height {
-		vec.Convolve(row, src.from(-reach, 2*y-2), src.Stride, down)
-		vec.Decimate(dst.Pix[y*dst.Stride:][:WholeVectors(dst.Width)], s.row[reach-2:], across)
+		vec.Convolve(row, src.from(-fringe, 2*y-fringe), src.Stride, down)
+		vec.Decimate(dst.Pix[y*dst.Stride:][:WholeVectors(dst.Width)], s.row, across)
 	}
 }
 

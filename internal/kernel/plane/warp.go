@@ -16,8 +16,7 @@ func (p *Plane) WarpWindow(left, top int, src, u, v *Plane, share float32) {
 
 // WarpRun is Warp for the pixels of row y from left up to right, and a few after them.
 func (p *Plane) WarpRun(y, left, right int, src, u, v *Plane, share float32) {
-	start := y*p.Stride + left
-	src.warp(p.Pix[start:][:WholeVectors(right-left)], left, y, u.Pix[start:], v.Pix[start:], share)
+	src.warp(p.from(left, y)[:WholeVectors(right-left)], left, y, u.from(left, y), v.from(left, y), share)
 }
 
 func (p *Plane) warp(dst []float32, left, y int, u, v []float32, share float32) {
