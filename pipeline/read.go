@@ -95,10 +95,13 @@ func isEnd(err error) bool {
 	return err == io.EOF //nolint:errorlint // see above
 }
 
+// keepsPixels reports whether a later stage needs the frames as they were read.
+func (r *run) keepsPixels() bool { return r.job.Watch != nil || r.texture != nil }
+
 // next reads a frame into the slot.
 func (r *run) next(ctx context.Context, source Source, s *slot, needsPixels bool) (err error) {
 	frame := &r.slots[0].pixels
-	if r.job.Watch != nil || r.texture != nil {
+	if r.keepsPixels() {
 		frame = &s.pixels
 	}
 	if skipper, ok := source.(Skipper); ok && !needsPixels {

@@ -111,8 +111,12 @@ func (r *run) stream(ctx context.Context, write func(*feed.Message) error) error
 		return err
 	}
 	free, shrunk, analysed := make(chan *slot, depth), make(chan *slot, depth), make(chan *slot, depth)
-	for i := range r.slots {
-		free <- &r.slots[i]
+	slots := r.slots[:]
+	if r.job.Live || r.keepsPixels() {
+		slots = slots[:depth/2]
+	}
+	for i := range slots {
+		free <- &slots[i]
 	}
 	stages, reading := errgroup.WithContext(ctx)
 	stages.Go(func() error { defer close(analysed); return r.analyse(shrunk, analysed) })

@@ -8,8 +8,9 @@ import (
 	"github.com/kinesix/kinesix/saliency"
 )
 
-// depth is how many frames of a source can be on their way at once.
-const depth = 4
+// depth is how many frames of a source can be on their way at once. Half as many go where
+// they would hold whole pictures, or keep a camera's later frames waiting.
+const depth = 8
 
 // workspace is the memory that a run needs. The next run reuses it.
 type workspace struct {
