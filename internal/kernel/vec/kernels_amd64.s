@@ -2209,24 +2209,24 @@ TEXT ·peaksVector(SB), NOSPLIT, $0-160
 	CMPB         ·useAVX512+0(SB), $0x00
 	JE           l2
 	VBROADCASTSS floor+144(FP), Z0
-	VBROADCASTSS bits3f800000<>+0(SB), Z1
 	LEAQ         -16(CX), R10
 	JMP          l4
 
 l3:
-	VMOVUPS   (BX)(AX*4), Z2
-	VMOVUPS   (SI)(AX*4), Z3
-	VMOVUPS   (DI)(AX*4), Z4
-	VMOVUPS   (R8)(AX*4), Z5
-	VMOVUPS   (R9)(AX*4), Z6
-	VMAXPS    Z4, Z3, Z3
-	VMAXPS    Z0, Z3, Z3
-	VMAXPS    Z6, Z5, Z4
-	VCMPPS    $0x01, Z2, Z3, K1
-	VCMPPS    $0x02, Z2, Z4, K1, K1
-	VMOVUPS.Z Z1, K1, Z2
-	VMOVUPS   Z2, (DX)(AX*4)
-	ADDQ      $0x00000010, AX
+	VMOVUPS      (BX)(AX*4), Z1
+	VMOVUPS      (SI)(AX*4), Z2
+	VMOVUPS      (DI)(AX*4), Z3
+	VMOVUPS      (R8)(AX*4), Z4
+	VMOVUPS      (R9)(AX*4), Z5
+	VBROADCASTSS bits3f800000<>+0(SB), Z6
+	VMAXPS       Z3, Z2, Z2
+	VMAXPS       Z0, Z2, Z2
+	VMAXPS       Z5, Z4, Z3
+	VCMPPS       $0x01, Z1, Z2, K1
+	VCMPPS       $0x02, Z1, Z3, K1, K1
+	VMOVUPS.Z    Z6, K1, Z1
+	VMOVUPS      Z1, (DX)(AX*4)
+	ADDQ         $0x00000010, AX
 
 l4:
 	CMPQ AX, R10
@@ -2234,25 +2234,25 @@ l4:
 
 l2:
 	VBROADCASTSS floor+144(FP), Y0
-	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	LEAQ         -8(CX), CX
 	JMP          l6
 
 l5:
-	VMOVUPS (BX)(AX*4), Y2
-	VMOVUPS (SI)(AX*4), Y3
-	VMOVUPS (DI)(AX*4), Y4
-	VMOVUPS (R8)(AX*4), Y5
-	VMOVUPS (R9)(AX*4), Y6
-	VMAXPS  Y4, Y3, Y3
-	VMAXPS  Y0, Y3, Y3
-	VMAXPS  Y6, Y5, Y4
-	VCMPPS  $0x01, Y2, Y3, Y3
-	VCMPPS  $0x02, Y2, Y4, Y2
-	VANDPS  Y2, Y3, Y2
-	VANDPS  Y1, Y2, Y2
-	VMOVUPS Y2, (DX)(AX*4)
-	ADDQ    $0x00000008, AX
+	VMOVUPS      (BX)(AX*4), Y1
+	VMOVUPS      (SI)(AX*4), Y2
+	VMOVUPS      (DI)(AX*4), Y3
+	VMOVUPS      (R8)(AX*4), Y4
+	VMOVUPS      (R9)(AX*4), Y5
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VMAXPS       Y3, Y2, Y2
+	VMAXPS       Y0, Y2, Y2
+	VMAXPS       Y5, Y4, Y3
+	VCMPPS       $0x01, Y1, Y2, Y2
+	VCMPPS       $0x02, Y1, Y3, Y1
+	VANDPS       Y1, Y2, Y1
+	VANDPS       Y6, Y1, Y1
+	VMOVUPS      Y1, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
 
 l6:
 	CMPQ AX, CX

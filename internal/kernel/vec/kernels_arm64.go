@@ -130,9 +130,7 @@ func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int
 //go:noescape
 func sumPixelsVector(a, b, c []float32, src []int16, starts []int32, weights [][2]int16, mix *[9]float32, pairs int) int
 
-func sumPatchesVector(sums *[5]float32, starts []int32, weights [][8]float32, mask, a, b, c, d []float32) int {
-	return 0
-}
+func sumPatchesVector(sums *[5]float32, starts []int32, weights [][8]float32, mask, a, b, c, d []float32) int { return 0 }
 
 func expVector(dst, a []float32) int { return 0 }
 

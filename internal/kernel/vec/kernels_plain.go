@@ -34,15 +34,11 @@ func lengthVector(dst, x, y []float32) int { return 0 }
 
 func squaredDifferenceVector(dst, a, b []float32) int { return 0 }
 
-func constrainVector(drop, r, gx, gy, u, v, remaining, alias []float32, damping float32) int {
-	return 0
-}
+func constrainVector(drop, r, gx, gy, u, v, remaining, alias []float32, damping float32) int { return 0 }
 
 func outerVector(xx, xy, yy, p, q, gx, gy, drop []float32) int { return 0 }
 
-func solveVector(u, v, ownU, ownV, xx, xy, yy, damping, p, q []float32, floor, pull float32) int {
-	return 0
-}
+func solveVector(u, v, ownU, ownV, xx, xy, yy, damping, p, q []float32, floor, pull float32) int { return 0 }
 
 func misfitVector(dst, gx, gy, u, v, drop []float32) int { return 0 }
 
@@ -86,21 +82,15 @@ func decimateVector(dst, src, taps []float32) int { return 0 }
 
 func mixRowsVector(dst, src []float32, stride int, index []int32, fraction []float32) int { return 0 }
 
-func stretchVector(dst, src []float32, rows, srcStride int, index []int32, fraction []float32) int {
-	return 0
-}
+func stretchVector(dst, src []float32, rows, srcStride int, index []int32, fraction []float32) int { return 0 }
 
 func warpVector(dst, x, u, v, src []float32, stride int, y, share, maxX, maxY float32) int { return 0 }
 
 func sumRowsVector(dst []int16, src []byte, stride int, weights []int16) int { return 0 }
 
-func sumPixelsVector(a, b, c []float32, src []int16, starts []int32, weights [][2]int16, mix *[9]float32, pairs int) int {
-	return 0
-}
+func sumPixelsVector(a, b, c []float32, src []int16, starts []int32, weights [][2]int16, mix *[9]float32, pairs int) int { return 0 }
 
-func sumPatchesVector(sums *[5]float32, starts []int32, weights [][8]float32, mask, a, b, c, d []float32) int {
-	return 0
-}
+func sumPatchesVector(sums *[5]float32, starts []int32, weights [][8]float32, mask, a, b, c, d []float32) int { return 0 }
 
 func expVector(dst, a []float32) int { return 0 }
 

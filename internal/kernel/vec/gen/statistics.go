@@ -11,18 +11,18 @@ import (
 // formulas. They have more constants than AVX2 has registers, so each is loaded
 // where it is used.
 func statisticsKernels() {
-	elementwise("exp", "dst", "a", "", simply(func(w width, v values) op.Op { return w.exp(v["a"]) }))
-	elementwise("tanh", "dst", "a", "", simply(func(w width, v values) op.Op {
+	elementwise("exp", "a", "", func(w width, v values) op.Op { return w.exp(v["a"]) })
+	elementwise("tanh", "a", "", func(w width, v values) op.Op {
 		e, one := w.exp(w.mul(w.abs(v["a"]), w.constant(-2))), w.constant(1)
 		return w.apply(asm.VORPS, w.div(w.sub(one, e), w.add(one, e)), w.and(v["a"], w.bits(1<<31)))
-	}))
-	elementwise("logCosh", "dst", "a", "", simply(func(w width, v values) op.Op {
+	})
+	elementwise("logCosh", "a", "", func(w width, v values) op.Op {
 		size := w.abs(v["a"])
 		e := w.exp(w.mul(size, w.constant(-2)))
 		s := w.div(e, w.add(e, w.constant(2)))
 		series := w.polynomial(w.mul(s, s), 2.0/13, 2.0/11, 2.0/9, 2.0/7, 2.0/5, 2.0/3, 2)
 		return w.add(size, w.sub(w.mul(s, series), w.constant(math.Ln2)))
-	}))
+	})
 	twin("fourDots", "part *[32]float64, a, b []float64, stride int", "a", fourDots)
 }
 
