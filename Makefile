@@ -28,9 +28,9 @@ demo: export KINESIX_CLIP := $(value CLIP)
 demo: build ## run the main job on a rendered clip, or on CLIP=path
 	@TAGS=$(TAGS) scripts/demo.sh "$$KINESIX_CLIP"
 
-test: ## run the tests
+test: ## run the tests; lint runs go vet
 	@scripts/setup.sh build test
-	go test -tags $(TAGS) ./...
+	go test -vet=off -tags $(TAGS) ./...
 
 bench: ## time each stage and the whole commands; BENCH=regexp picks some
 	@scripts/setup.sh build test bench
