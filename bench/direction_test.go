@@ -34,8 +34,8 @@ type trial struct {
 	truth         func(x, y int) (motion complex128, scored bool)
 }
 
-// BenchmarkDirection scores the motion read from the orthonormal features, and
-// optical flow at the same points.
+// BenchmarkDirection scores the motion read from the orthonormal features, the samples'
+// velocity, and optical flow at the same points.
 func BenchmarkDirection(b *testing.B) {
 	b.Run("discs", func(b *testing.B) { score(b, 10, discs(b, 0)...) })
 	b.Run("discs-in-a-pan", func(b *testing.B) { score(b, 10, discs(b, 3)...) })
@@ -125,7 +125,7 @@ func score(b *testing.B, samples int, trials ...trial) {
 	p, err := pipeline.New(pipeline.Options{Config: config})
 	must(b, err)
 
-	var truths, ours []complex128
+	var truths, ours, velocities []complex128
 	var questions bytes.Buffer
 	for _, t := range trials {
 		points := [][2]int{}
@@ -137,6 +137,7 @@ func score(b *testing.B, samples int, trials ...trial) {
 				if truth, scored := t.truth(int(s.X), int(s.Y)); scored {
 					y := s.Features
 					truths, ours = append(truths, truth), append(ours, complex128(complex(y[2]-y[3], y[2]+y[3])))
+					velocities = append(velocities, complex128(complex(s.VX, -s.VY)))
 					points = append(points, [2]int{int(s.X), int(s.Y)})
 				}
 			}
@@ -160,6 +161,7 @@ func score(b *testing.B, samples int, trials ...trial) {
 		figures.add(prefix+"speed-r", stat.Correlation(speeds, trueSpeeds, nil))
 	}
 	compare("", ours)
+	compare("velocity-", velocities)
 	if peer := disPeer(b, "flow"); peer != nil {
 		var theirs []complex128
 		peer.Stdin = &questions

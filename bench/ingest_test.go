@@ -42,7 +42,7 @@ func BenchmarkIngest(b *testing.B) {
 func BenchmarkMemory(b *testing.B) {
 	for _, frames := range []int{450, 4500} {
 		b.Run(fmt.Sprint("1920x1080/", frames, "-frames"), func(b *testing.B) {
-			used := measure(b, testbin.Path(b, "cmd/ingest"), footage(b, "1920x1080", frames), "--out", "-")
+			used := measure(b, testbin.Path(b, "cmd/ingest"), footage(b, "1920x1080", frames, square), "--out", "-")
 			medians{"MB-resident": {used.megabytes}}.report(b)
 		})
 	}
@@ -51,7 +51,7 @@ func BenchmarkMemory(b *testing.B) {
 // BenchmarkPaths times the other ways through a clip of 32 s, beside decoding all of it.
 // The targets are 1.6 for a pipe, 0.45 for the last 2 s and 1.15 at 3 frames a second.
 func BenchmarkPaths(b *testing.B) {
-	ingest, path := testbin.Path(b, "cmd/ingest"), footage(b, "640x480", 6*pieceFrames, "setpts=N/28/TB", "fps=28")
+	ingest, path := testbin.Path(b, "cmd/ingest"), footage(b, "640x480", 6*pieceFrames, square, "setpts=N/28/TB", "fps=28")
 	stream := filepath.Join(b.TempDir(), "clip.ts")
 	ffmpeg(b, "-i", path, "-c", "copy", stream)
 	for _, c := range []struct{ name, arguments string }{
@@ -99,7 +99,7 @@ func BenchmarkShapes(b *testing.B) {
 		{"plain-Go", "640x480", 1500, 1, ""},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			path, in, out := footage(b, c.size, c.frames), b.TempDir(), b.TempDir()
+			path, in, out := footage(b, c.size, c.frames, square), b.TempDir(), b.TempDir()
 			for i := range c.clips {
 				must(b, os.Link(path, filepath.Join(in, fmt.Sprint(i, ".mp4"))))
 			}

@@ -15,6 +15,9 @@ import (
 	"github.com/kinesix/kinesix/internal/testkit/scene/clip"
 )
 
+// square is the filter for square pixels. Without it, a scaled clip keeps its shape.
+const square = "setsar=1"
+
 // pieceFrames is the length of the piece of footage that longer clips repeat.
 const pieceFrames = 150
 
@@ -76,7 +79,7 @@ func footage(b *testing.B, size string, frames int, filters ...string) string {
 	}
 	piece, whole := filepath.Join(dir, "piece.mp4"), filepath.Join(dir, "clip.mp4")
 	ffmpeg(b, "-stream_loop", "-1", "-i", source, "-an", "-frames:v", fmt.Sprint(min(frames, pieceFrames)),
-		"-vf", strings.Join(append([]string{"scale=" + size, "setsar=1"}, filters...), ","),
+		"-vf", strings.Join(append([]string{"scale=" + size}, filters...), ","),
 		"-c:v", "libx264", "-preset", "veryfast", "-pix_fmt", "yuv420p", piece)
 	ffmpeg(b, "-stream_loop", fmt.Sprint((frames-1)/pieceFrames), "-i", piece, "-c", "copy", whole)
 	return whole

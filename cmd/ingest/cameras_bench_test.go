@@ -62,11 +62,11 @@ func cameraMeasure(service *cameratest.Service) (u cameraUsage) {
 // BenchmarkCameras shows how many cameras the machine carries without drops. With 8, the
 // target from decoded frame to subscriber is under 20 ms at the 99th percentile.
 func BenchmarkCameras(b *testing.B) {
-	const busy, still = "-s 640x480", "-vf scale=640x480," + cliptest.StillAndNoisy
+	const busy, still = "-s 640x480", "-b:v 1M -vf scale=640x480," + cliptest.StillAndNoisy
 	for _, c := range []struct {
 		kind, options string
 		count         int
-	}{{"busy", busy, 8}, {"busy", busy, 16}, {"busy", busy, 24}, {"busy", busy, 32}, {"still", still, 24}, {"still", still, 32}, {"still", still, 40}} {
+	}{{"busy", busy, 8}, {"busy", busy, 24}, {"still", still, 8}, {"still", still, 32}} {
 		b.Run(fmt.Sprint(c.kind, "-", c.count), func(b *testing.B) {
 			count := c.count
 			service, _ := cameraFleet(b, count, c.options)
