@@ -86,7 +86,7 @@ func interruptRepeatedly(t *testing.T, pipe, clip string, args ...string) testbi
 	t.Helper()
 	must(t, syscall.Mkfifo(pipe, 0o600))
 	cmd := exec.CommandContext(t.Context(), testbin.Path(t, "cmd/ingest"), append(args, pipe)...)
-	data, wait := cliptest.Read(t, clip), testbin.Start(t, cmd)
+	data, ingest := cliptest.Read(t, clip), feedtest.Start(t, cmd)
 	go func() {
 		w, err := os.OpenFile(pipe, os.O_WRONLY, 0)
 		if err != nil {
@@ -101,7 +101,8 @@ func interruptRepeatedly(t *testing.T, pipe, clip string, args ...string) testbi
 		}
 		<-t.Context().Done()
 	}()
-	return wait()
+	status := ingest.Wait()
+	return testbin.Outcome{Stdout: ingest.Stdout.String(), Stderr: ingest.Stderr.String(), Status: status}
 }
 
 func TestAnInterruptedRunKeepsTheCompleteFile(t *testing.T) {

@@ -63,24 +63,12 @@ func Run(tb testing.TB, pkg string, args ...string) Outcome {
 // Finish runs cmd to its end.
 func Finish(tb testing.TB, cmd *exec.Cmd) Outcome {
 	tb.Helper()
-	return Start(tb, cmd)()
-}
-
-// Start starts cmd, and returns a function that waits for its end.
-func Start(tb testing.TB, cmd *exec.Cmd) (wait func() Outcome) {
-	tb.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Start(); err != nil {
+	if err := cmd.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		tb.Fatal(err)
 	}
-	return func() Outcome {
-		tb.Helper()
-		if err := cmd.Wait(); err != nil && !errors.As(err, new(*exec.ExitError)) {
-			tb.Fatal(err)
-		}
-		return Outcome{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
-	}
+	return Outcome{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
 // Data returns a path in the folder of real footage that KINESIX_DATA names, by
