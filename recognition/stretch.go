@@ -3,6 +3,7 @@ package recognition
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -111,8 +112,8 @@ func (f Features) check(m *feed.Message) error {
 			return fmt.Errorf("frame %d has a sample with %d numbers of context, not %d", m.Frame, len(s.Context), contextLen)
 		}
 	}
-	if m.Width < 1 || m.Height < 1 {
-		return fmt.Errorf("frame %d lacks its width or height", m.Frame)
+	if m.Width < 1 || m.Height < 1 || math.IsNaN(m.Time) {
+		return fmt.Errorf("frame %d lacks its width, height or time", m.Frame)
 	}
 	return nil
 }
