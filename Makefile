@@ -58,7 +58,8 @@ lint: $(GOLANGCI) ## run the linters and the type checkers
 	tsc --noEmit --allowJs --checkJs --strict --target es2022 --module es2022 --lib es2022,dom,dom.iterable $$(git ls-files '*.js')
 
 # The detector sees only the test's own process, and makes arithmetic ten times slower.
-CONCURRENT := ./feed ./pipeline ./internal/bus/... ./cmd/ingest/internal/... ./cmd/reduce/internal/... ./video
+CONCURRENT := ./feed ./pipeline ./internal/bus/... ./cmd/ingest/internal/... ./cmd/reduce/internal/... ./video \
+	./filters ./filters/gabor ./filters/ica ./recognition
 race: ## run the shorter tests of the concurrent packages under the race detector
 	go test -race -short -vet=off -tags $(TAGS) $(CONCURRENT)
 
@@ -66,6 +67,7 @@ purego: export KINESIX_REFERENCE := $(REFERENCE)
 purego: reference ## build the kernels without assembly, and check that plain Go gives the same messages
 	go test -tags purego ./internal/kernel/vec ./internal/kernel/plane
 	GODEBUG=cpu.avx2=off go test -count 1 -tags $(TAGS) -run EveryProcessor ./pipeline
+	GODEBUG=cpu.avx2=off go test -count 1 -short -vet=off -tags $(TAGS) ./filters/ica
 
 reference:
 	mkdir -p .tools && rm -f "$(REFERENCE)"
