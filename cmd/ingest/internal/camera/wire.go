@@ -34,7 +34,7 @@ type event struct {
 
 // pulse says that frames are being decoded, even if none is passed on.
 type pulse struct {
-	Lag, Waiting time.Duration // as from video.Camera.Lag
+	Lag, Waiting time.Duration // as from video.Camera
 	Step         time.Duration // since the frame before
 	LinkFull     bool          // as from video.Camera.LinkIsFull
 	Dropped      int           // on giving up: the frames that no later frame's number will account for
